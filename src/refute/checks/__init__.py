@@ -1,0 +1,1 @@
+"""One package a check. Each gives a Result, and none imports another."""

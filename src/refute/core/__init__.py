@@ -1,0 +1,1 @@
+"""What every check stands on: outcomes, configuration, scratch copies, child processes."""

@@ -1,0 +1,1 @@
+"""Drives the tests of a project: baseline, trials, verdicts."""

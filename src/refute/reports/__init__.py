@@ -1,0 +1,1 @@
+"""One file a format, each drawn from the one report model."""
