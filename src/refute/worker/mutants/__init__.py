@@ -1,0 +1,1 @@
+"""Turns a source file into mutants: exact text edits with stable ids."""

@@ -1,0 +1,1 @@
+"""The operators. Each is a function that looks at one node and proposes edits."""
