@@ -1,0 +1,83 @@
+"""The system calls that can change something outside, and the filter that traps them."""
+
+import struct
+
+from .judge import WRITE_FLAGS
+
+_AUDIT_ARCH = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
+
+# Numbers on x86_64 and on aarch64, which has only the newer forms.
+_NUMBERS: dict[str, tuple[int, int | None]] = {
+    "openat": (257, 56),
+    "open": (2, None),
+    "openat2": (437, 437),
+    "creat": (85, None),
+    "truncate": (76, 45),
+    "unlink": (87, None),
+    "unlinkat": (263, 35),
+    "rmdir": (84, None),
+    "rename": (82, None),
+    "renameat": (264, 38),
+    "renameat2": (316, 276),
+    "mkdir": (83, None),
+    "mkdirat": (258, 34),
+    "mknod": (133, None),
+    "mknodat": (259, 33),
+    "link": (86, None),
+    "linkat": (265, 37),
+    "symlink": (88, None),
+    "symlinkat": (266, 36),
+    "chmod": (90, None),
+    "fchmodat": (268, 53),
+    "fchmodat2": (452, 452),
+    "chown": (92, None),
+    "lchown": (94, None),
+    "fchownat": (260, 54),
+    "utime": (132, None),
+    "utimes": (235, None),
+    "futimesat": (261, None),
+    "utimensat": (280, 88),
+    "setxattr": (188, 5),
+    "lsetxattr": (189, 6),
+    "removexattr": (197, 14),
+    "lremovexattr": (198, 15),
+    "connect": (42, 203),
+    "bind": (49, 200),
+    "sendto": (44, 206),
+}
+
+# These trap only if an argument has one of some bits set, so that reading and `send` cost nothing.
+_CONDITIONS = {"open": (1, WRITE_FLAGS), "openat": (2, WRITE_FLAGS), "sendto": (5, 0xFFFFFFFF)}
+
+_LOAD, _JUMP_IF_EQUAL, _JUMP_IF_ANY_BIT, _RETURN = 0x20, 0x15, 0x45, 0x06
+_NUMBER_AT, _ARCH_AT, _ARGUMENTS_AT = 0, 4, 16
+_INSTRUCTION = struct.Struct("=HBBI")
+_ALLOW = _INSTRUCTION.pack(_RETURN, 0, 0, 0x7FFF0000)
+_NOTIFY = _INSTRUCTION.pack(_RETURN, 0, 0, 0x7FC00000)
+
+#: Traps nothing: enough to learn whether a filter can be installed.
+IDLE_PROGRAM = _ALLOW
+
+
+def names(machine: str) -> dict[int, str]:
+    column = list(_AUDIT_ARCH).index(machine)
+    numbers = {name: row[column] for name, row in _NUMBERS.items()}
+    return {number: name for name, number in numbers.items() if number is not None}
+
+
+def program(machine: str) -> bytes:
+    pack = _INSTRUCTION.pack
+    code = [
+        pack(_LOAD, 0, 0, _ARCH_AT),
+        pack(_JUMP_IF_EQUAL, 1, 0, _AUDIT_ARCH[machine]),
+        _ALLOW,
+        pack(_LOAD, 0, 0, _NUMBER_AT),
+    ]
+    for number, name in names(machine).items():
+        body = [_NOTIFY]
+        if name in _CONDITIONS:
+            argument, bits = _CONDITIONS[name]
+            load = pack(_LOAD, 0, 0, _ARGUMENTS_AT + 8 * argument)
+            body = [load, pack(_JUMP_IF_ANY_BIT, 0, 1, bits), _NOTIFY, _ALLOW]
+        code += [pack(_JUMP_IF_EQUAL, 0, len(body), number), *body]
+    return b"".join([*code, _ALLOW])
