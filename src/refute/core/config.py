@@ -1,0 +1,45 @@
+"""Finding the project's root and its configuration."""
+
+from pathlib import Path
+
+from refute.core import git, toml_file
+from refute.core.errors import UsageError
+from refute.core.settings import Config, MutateConfig
+
+__all__ = ["Config", "MutateConfig", "find_root", "load_config"]
+
+_ROOT_MARKERS = ("refute.toml", "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
+
+
+def find_root(start: Path) -> Path:
+    """The nearest folder upward that looks like a project, within the git working tree."""
+    start = start.resolve()
+    top = git.top_level(start)
+    for folder in (start, *start.parents):
+        if folder == top or any((folder / name).is_file() for name in _ROOT_MARKERS):
+            return folder
+    return start
+
+
+def load_config(root: Path) -> Config:
+    """Read `refute.toml`, or `[tool.refute]` in `pyproject.toml`. Raises `UsageError`."""
+    own, shared = root / "refute.toml", root / "pyproject.toml"
+    text = toml_file.read_text(shared) if shared.is_file() else ""
+    # A pyproject.toml that never names us is not ours to parse, or to complain of.
+    tools = toml_file.parse(text, shared.name).get("tool") if "refute" in text else None
+    table = tools.get("refute") if isinstance(tools, dict) else None
+    path, prefix = shared, ["tool", "refute"]
+    if own.exists() or own.is_symlink():
+        if table is not None:
+            raise UsageError(
+                f"{shared.name}:{toml_file.line_of(text, prefix)}: refute is configured both "
+                f"here and in {own.name}. Keep one of the two."
+            )
+        text = toml_file.read_text(own)
+        path, prefix, table = own, [], toml_file.parse(text, own.name)
+    if table is None or table == {}:
+        return Config()
+
+    from refute.core.config_check import Origin, validated
+
+    return validated(table, Origin(path, text, prefix))

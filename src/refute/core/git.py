@@ -1,0 +1,148 @@
+"""All that refute knows of git. Nothing here writes to the user's repository."""
+
+import os
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from refute.core import child
+from refute.core.errors import CannotCheck
+
+FOLDER = ".git"
+_DEADLINE = 120.0
+# A hook sets these, and they would aim every command at the repository that ran the hook.
+REPOSITORY_VARIABLES = frozenset(
+    {
+        "GIT_COMMON_DIR",
+        "GIT_DIR",
+        "GIT_INDEX_FILE",
+        "GIT_OBJECT_DIRECTORY",
+        "GIT_PREFIX",
+        "GIT_WORK_TREE",
+    }
+)
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Paths relative to the folder that was asked about. A tracked one may have been deleted."""
+
+    tracked: list[str]
+    untracked: list[str]
+
+
+@dataclass(frozen=True)
+class Head:
+    commit: str | None
+    modified: bool
+    """Whether a tracked file under the folder that was asked about differs from the commit."""
+
+
+def top_level(start: Path) -> Path | None:
+    """The nearest folder, from `start` upward, that is the top of a working tree."""
+    return next((folder for folder in (start, *start.parents) if _git_dir(folder)), None)
+
+
+def listing(root: Path) -> Listing | None:
+    """The files under `root` that git does not ignore, submodules included.
+
+    None if git cannot tell: it is missing, there is no repository, or that ignores all of `root`.
+    """
+    output = _git(root, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
+    if not output:
+        return None
+    found = Listing([], [])
+    for record in dict.fromkeys(os.fsdecode(output).split("\0")[:-1]):
+        path, tracked = record[2:].rstrip("/"), record[0] != "?"
+        if not os.path.exists(f"{root}/{path}/{FOLDER}") or os.path.islink(f"{root}/{path}"):
+            (found.tracked if tracked else found.untracked).append(path)
+        elif path != "." and _git_dir(root / path) and (inner := listing(root / path)):
+            (found.tracked if tracked else found.untracked).extend(
+                f"{path}/{name}" for name in inner.tracked
+            )
+            found.untracked.extend(f"{path}/{name}" for name in inner.untracked)
+    return found
+
+
+def head(root: Path) -> Head:
+    """The commit that is checked out, if there is one."""
+    options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no")
+    lines = (_git(root, "status", *options, "--", ".") or b"").splitlines()
+    commits = [m[1].decode() for line in lines if (m := re.match(rb"# branch.oid (\w+)", line))]
+    return Head(commits[0] if commits else None, any(not x.startswith(b"#") for x in lines))
+
+
+def lend_repository(folder: Path, copy: Path) -> None:
+    """Give `copy` a repository of its own with the history of the one that holds `folder`.
+
+    Objects are borrowed as alternates, which git never changes or prunes. The rest is copied,
+    apart from hooks, so a commit, reset or gc in the copy stays there.
+    """
+    top = top_level(folder)
+    own = _git_dir(top) if top else None
+    if top is None or own is None:
+        return
+    shared = own / (_line(own / "commondir") or ".")
+    target = copy / FOLDER
+    (target / "objects/info").mkdir(parents=True)
+    (target / "info").mkdir()
+    (target / "refs").mkdir()
+    (target / "objects/info/alternates").write_bytes(bytes((shared / "objects").resolve()) + b"\n")
+    wanted = [(shared, name) for name in ("refs", "reftable", "packed-refs", "shallow")]
+    wanted += [(shared, "info/exclude"), (shared, "info/attributes"), (own, "HEAD")]
+    if top == folder:
+        wanted += [(own, "index"), *((own, path.name) for path in own.glob("sharedindex.*"))]
+    for base, name in wanted:
+        if (base / name).is_dir():
+            shutil.copytree(base / name, target / name, dirs_exist_ok=True)
+        elif (base / name).is_file():
+            shutil.copy2(base / name, target / name)
+    config = (shared / "config").read_bytes() if (shared / "config").is_file() else b""
+    # `core.worktree`, which every submodule has, would aim a checkout at the user's files.
+    config = re.sub(rb"(?im)^\s*worktree\s*=.*$", b"", config)
+    config += b"\n[core]\n\tbare = false\n\tfsmonitor = false\n[gc]\n\tauto = 0\n"
+    (target / "config").write_bytes(config)
+    if top != folder:
+        _git(copy, "read-tree", f"HEAD:{folder.relative_to(top).as_posix()}")
+
+
+def ignore(copy: Path, names: list[str]) -> None:
+    """Have a lent repository ignore links, which a pattern such as `build/` does not match."""
+    if names and (copy / FOLDER / "info").is_dir():
+        patterns = ("\n/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", name) for name in names)
+        with (copy / FOLDER / "info/exclude").open("ab") as file:
+            file.write(os.fsencode("".join(patterns) + "\n"))
+
+
+def _git_dir(folder: Path) -> Path | None:
+    marker = folder / FOLDER
+    if os.path.isfile(marker):
+        marker = folder / _line(marker).removeprefix("gitdir:").strip()
+    return marker if os.path.isfile(marker / "HEAD") else None
+
+
+def _line(path: Path) -> str:
+    try:
+        return os.fsdecode(path.read_bytes()).strip()
+    except OSError:
+        return ""
+
+
+def _git(folder: Path, *arguments: str) -> bytes | None:
+    if top_level(folder.absolute()) is None:
+        return None
+    env = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
+    env["GIT_OPTIONAL_LOCKS"] = "0"
+    argv = ["git", "-c", "core.fsmonitor=false", *arguments]
+    try:
+        done = child.run(argv, cwd=folder, env=env, deadline=_DEADLINE, trusted=True)
+    except OSError:
+        return None
+    if done.timed_out:
+        raise CannotCheck(
+            "git-timeout",
+            f"git {arguments[0]} did not finish in {_DEADLINE:.0f} seconds.",
+            next=f"See what holds up `git {arguments[0]}` in {folder}.",
+        )
+    return done.stdout if done.status == 0 else None

@@ -1,0 +1,34 @@
+"""What can be configured. A new table is one dataclass here and one field of `Config`.
+
+These are plain frozen dataclasses that pydantic validates. Importing pydantic takes longer than
+all else before the tests start, and this way a project with no configuration never pays for it.
+"""
+
+from dataclasses import dataclass, field
+
+_POSITIVE = {"gt": 0}
+
+
+class Table:
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+
+@dataclass(frozen=True)
+class MutateConfig(Table):
+    paths: list[str] = field(default_factory=list)
+    exclude: list[str] = field(default_factory=list)
+    operators: list[str] = field(default_factory=list)
+    """Empty means all of them."""
+    skip_operators: list[str] = field(default_factory=list)
+    pytest_args: list[str] = field(default_factory=list)
+    jobs: int | None = field(default=None, metadata=_POSITIVE)
+    whole_suite: bool = False
+    fork: bool = True
+    memory_mb: int | None = field(default=None, metadata=_POSITIVE)
+
+
+@dataclass(frozen=True)
+class Config(Table):
+    writable: list[str] = field(default_factory=list)
+    """Absolute once loaded, with `~` and variables expanded."""
+    mutate: MutateConfig = field(default_factory=MutateConfig)

@@ -1,0 +1,119 @@
+"""Which files make up the project, and a digest that names exactly this state of them."""
+
+import functools
+import hashlib
+import os
+import stat
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from refute.core import git
+from refute.core.clutter import is_cache, is_environment
+from refute.core.errors import CannotCheck
+
+
+@dataclass(frozen=True)
+class SourceState:
+    commit: str | None
+    tree: str
+    """`sha256:...` over the path, executable bit and content of every file."""
+    dirty: bool
+    """Whether the files differ from the commit. With no commit, they do."""
+    files: Mapping[str, str]
+    """The SHA-256, in hex, of each file's content, or of a link's target."""
+
+
+def project_files(root: Path) -> list[str]:
+    """Tracked and unignored files and links, sorted. Without git, nothing counts as ignored.
+
+    Caches, bytecode and untracked environments are left out either way.
+    """
+    return _files(root, git.listing(root))
+
+
+def source_state(root: Path) -> SourceState:
+    listing = git.listing(root)
+    tree = hashlib.sha256()
+    files = {}
+    for name in _files(root, listing):
+        try:
+            kind, files[name] = _digest(os.path.join(root, name))
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            raise unreadable({name: error}) from error
+        tree.update(os.fsencode(f"{kind} {files[name]} {name}\0"))
+    head = git.head(root) if listing else git.Head(None, modified=True)
+    added = listing is not None and any(name in files for name in listing.untracked)
+    dirty = head.commit is None or head.modified or added
+    return SourceState(head.commit, f"sha256:{tree.hexdigest()}", dirty, files)
+
+
+def unreadable(errors: Mapping[str, OSError]) -> CannotCheck:
+    """The error for project files that could not be read, by relative path."""
+    names = sorted(errors)
+    listed = ", ".join(f"{name} ({errors[name].strerror})" for name in names[:10])
+    more = f" and {len(names) - 10} more" if len(names) > 10 else ""
+    return CannotCheck(
+        "file-unreadable",
+        f"Cannot read {listed}{more}.",
+        next="Make each readable, or move it out of the project.",
+        path=names[0],
+    )
+
+
+def _files(root: Path, listing: git.Listing | None) -> list[str]:
+    @functools.cache
+    def installed(folder: str) -> bool:
+        return bool(folder) and (
+            installed(os.path.dirname(folder)) or is_environment(os.path.join(root, folder))
+        )
+
+    if listing is None:
+        names = list(_walk(root))
+    else:
+        names = listing.tracked + [
+            name for name in listing.untracked if not installed(os.path.dirname(name))
+        ]
+    return sorted(
+        name
+        for name in set(names)
+        if not name.endswith((".pyc", ".pyo"))
+        and not any(map(is_cache, name.split("/")))
+        and _is_file_or_link(os.path.join(root, name))
+    )
+
+
+def _walk(root: Path) -> Iterator[str]:
+    for folder, folders, files in os.walk(root):
+        prefix = os.path.relpath(folder, root) + "/"
+        links = [name for name in folders if os.path.islink(os.path.join(folder, name))]
+        yield from (os.path.normpath(prefix + name) for name in files + links if name != git.FOLDER)
+        folders[:] = [
+            name
+            for name in folders
+            if name != git.FOLDER
+            and not is_cache(name)
+            and not is_environment(os.path.join(folder, name))
+        ]
+
+
+def _is_file_or_link(path: str) -> bool:
+    try:
+        mode = os.lstat(path).st_mode
+    except OSError as error:
+        # A file that cannot be reached is still there, and whoever reads it will say so.
+        return isinstance(error, PermissionError)
+    return stat.S_ISREG(mode) or stat.S_ISLNK(mode)
+
+
+def _digest(path: str) -> tuple[str, str]:
+    mode = os.lstat(path).st_mode
+    if stat.S_ISLNK(mode):
+        return "link", hashlib.sha256(os.fsencode(os.readlink(path))).hexdigest()
+    digest = hashlib.sha256()
+    with open(path, "rb", buffering=0) as file:
+        while block := file.read(1 << 16):
+            digest.update(block)
+    return "executable" if mode & stat.S_IXUSR else "file", digest.hexdigest()

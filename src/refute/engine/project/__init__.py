@@ -1,0 +1,1 @@
+"""Finding the project: its interpreter, its sources, and how its tests come to import them."""
