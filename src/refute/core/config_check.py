@@ -124,6 +124,10 @@ def _bad_paths(config: Config) -> Iterator[tuple[Location, str]]:
         for path in paths:
             if not path.strip() or "\0" in path:
                 yield location, f"`{'.'.join(location)}` holds {path!r}, which is no path."
+            try:
+                os.fsencode(path)
+            except UnicodeError:
+                yield location, f"this locale cannot spell the path {path!a}. Set PYTHONUTF8=1."
     # An empty variable would turn `$DATA/cache` into a grant of some other folder.
     for path in config.writable:
         for match in _VARIABLE.finditer(path):

@@ -25,6 +25,7 @@ _LOOK_ALIKES = {
     "\u201c\u201d\u2018\u2019": "a curly quote, where TOML needs a straight one",
     "\u00a0\u202f": "a no-break space, where TOML needs a plain one",
     "\u200b\ufeff": "an invisible character",
+    "`": "a backtick, as in a fence pasted from Markdown",
     "\\": "a backslash: write paths with /, or in single quotes",
 }
 
