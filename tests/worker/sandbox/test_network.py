@@ -106,7 +106,8 @@ def test_a_fixed_port_is_shared(box, serve):
 def test_a_free_port_that_is_picked_and_bound_again_is_not_shared(box):
     code = """
         import ctypes
-        if ctypes.CDLL(None).syscall(438, os.pidfd_open(os.getpid()), 0, 0) < 0:
+        syscall, pidfd_open, pidfd_getfd = ctypes.CDLL(None).syscall, 434, 438
+        if syscall(pidfd_getfd, syscall(pidfd_open, os.getpid(), 0), 0, 0) < 0:
             sys.exit()  # This container forbids borrowing a socket, so the port counts as fixed.
         with socket.socket() as picker:
             picker.bind(("127.0.0.1", 0)); address = picker.getsockname()

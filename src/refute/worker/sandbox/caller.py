@@ -87,7 +87,8 @@ class Call:
             raise Unreadable from error
 
     def _is_datagram(self) -> bool:
-        assert sys.platform == "linux"
+        if sys.platform != "linux":
+            raise Unreadable
         link = f"/proc/{self.thread}/fd/{self.integer(0)}"
         try:
             return b"TCP" not in os.getxattr(link, "system.sockprotoname")
