@@ -22,7 +22,7 @@ class MutateConfig(Table):
     skip_operators: list[str] = field(default_factory=list)
     pytest_args: list[str] = field(default_factory=list)
     jobs: int | None = field(default=None, metadata=_POSITIVE)
-    whole_suite: bool = False
+    whole_suite: bool | None = None
     fork: bool = True
     memory_mb: int | None = field(default=None, metadata=_POSITIVE)
 

@@ -117,3 +117,11 @@ def _digest(path: str) -> tuple[str, str]:
         while block := file.read(1 << 16):
             digest.update(block)
     return "executable" if mode & stat.S_IXUSR else "file", digest.hexdigest()
+
+
+def file_digest(path: Path) -> str | None:
+    """As in `SourceState.files`, or None if there is no such file to read."""
+    try:
+        return _digest(str(path))[1]
+    except OSError:
+        return None

@@ -37,7 +37,7 @@ class Source:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self.data = data
-        self.encoding, self.text = _decode(data)
+        self.encoding, self.text = decode(data)
         self.tree = _parse(path, self.text)
         self._starts = [0, *(match.end() for match in NEWLINE.finditer(self.text))]
         self._ascii = self.text.isascii()
@@ -89,7 +89,7 @@ class Source:
         return (self.text[:start] + replacement + self.text[end:]).encode(self.encoding)
 
 
-def _decode(data: bytes) -> tuple[str, str]:
+def decode(data: bytes) -> tuple[str, str]:
     if len(data) > MAX_BYTES:
         raise UnreadableSource(1, f"it is larger than {MAX_BYTES:,} bytes")
     if b"\0" in data:

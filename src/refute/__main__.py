@@ -1,0 +1,3 @@
+from refute.cli.main import main
+
+main()

@@ -1,0 +1,70 @@
+"""What is kept of a run for `refute show`, and how it reads."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from refute.checks.mutate.diff import diff_of
+from refute.checks.mutate.findings import untested_stretches
+from refute.checks.mutate.run import MutationRun
+from refute.core.words import counted
+from refute.engine.masks import indices_of
+from refute.engine.verdict import Fate
+
+_MOST_TESTS = 20
+
+
+def keep(run: MutationRun) -> dict[str, Any]:
+    """`subjects` has one entry for each id that can be shown."""
+    subjects: dict[str, Any] = {
+        mutant.id: {
+            "place": f"{mutant.path}:{mutant.line}",
+            "path": mutant.path,
+            "function": mutant.function,
+            "operator": mutant.operator.value,
+            "diff": diff_of(mutant, run.texts[mutant.path]),
+            "fate": verdict.fate.value,
+            "reason": verdict.reason,
+            "killer": verdict.killer,
+            "covering": f"{verdict.covering:x}",
+            "ran": f"{verdict.ran:x}",
+        }
+        for mutant, verdict in run.judged(*Fate)
+    }
+    for identity, stretch in untested_stretches(run).items():
+        subjects[identity] = {"path": stretch[0].path, "mutants": [each.id for each in stretch]}
+    return {"tests": run.tests, "subjects": subjects}
+
+
+def show(details: Mapping[str, Any], identity: str, everything: bool) -> list[str]:
+    subject = details["subjects"][identity]
+    if "mutants" in subject:
+        said = [line for key in subject["mutants"] for line in (*_change(details, key), "")]
+        return [*said, "No test runs this code, so each of these changes would go unnoticed."]
+    said = [*_change(details, identity), ""]
+    fate, ran = Fate(subject["fate"]), int(subject["ran"], 16)
+    if fate.caught:
+        verb = "Killed by" if fate is Fate.KILLED else "Timed out in"
+        said += [f"{verb} {subject['killer']}", *_indented(subject["reason"].splitlines())]
+    elif fate is Fate.UNTESTED:
+        said.append("No test runs this code.")
+    elif fate is Fate.UNDECIDED:
+        said.append(f"Undecided: {subject['reason']}.")
+    else:
+        reaching = ran & int(subject["covering"], 16)
+        tests = [details["tests"][index] for index in indices_of(reaching or ran)]
+        doing = "ran this code and passed" if reaching else "passed with it imported"
+        said.append(f"Survived. {counted(len(tests), 'test')} {doing}:")
+        said += _indented(tests if everything else tests[:_MOST_TESTS])
+        if not everything and len(tests) > _MOST_TESTS:
+            said += _indented([f"and {len(tests) - _MOST_TESTS} more: add --all to list them"])
+    return said
+
+
+def _change(details: Mapping[str, Any], identity: str) -> list[str]:
+    mutant = details["subjects"][identity]
+    heading = f"{mutant['place']}  {mutant['operator']} in {mutant['function']}  ({identity})"
+    return [heading, *_indented(mutant["diff"])]
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"    {line}" for line in lines]

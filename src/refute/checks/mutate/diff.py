@@ -1,0 +1,32 @@
+"""A mutant as a few lines of before and after."""
+
+import re
+import textwrap
+
+from refute.worker.mutants.model import Mutant
+
+_NEWLINE = re.compile(r"\r\n|\r|\n")
+
+
+def diff_of(mutant: Mutant, text: str, most_lines: int | None = None) -> tuple[str, ...]:
+    """Whole lines, less their common indentation. Each side is cut to `most_lines`."""
+    start = mutant.start - mutant.column + 1
+    found = _NEWLINE.search(text, mutant.end)
+    end = found.start() if found else len(text)
+    before = _NEWLINE.split(text[start:end])
+    after = _NEWLINE.split(text[start : mutant.start] + mutant.replacement + text[mutant.end : end])
+    while len(before) > 1 and len(after) > 1 and before[0] == after[0]:
+        del before[0], after[0]
+    while len(before) > 1 and len(after) > 1 and before[-1] == after[-1]:
+        del before[-1], after[-1]
+    lines = textwrap.dedent("\n".join(before + after)).split("\n")
+    sides = ("-", lines[: len(before)]), ("+", lines[len(before) :])
+    return tuple(
+        f"{sign}  {line}".rstrip() for sign, side in sides for line in _cut(side, most_lines)
+    )
+
+
+def _cut(lines: list[str], most: int | None) -> list[str]:
+    if most is None or len(lines) <= most:
+        return lines
+    return [*lines[: most - 1], f"... and {len(lines) - most + 1} more lines"]

@@ -1,0 +1,16 @@
+"""What the user asked of `refute mutate`, over what the configuration says."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Options:
+    paths: tuple[str, ...] = ()
+    """Relative to the project."""
+    operators: tuple[str, ...] = ()
+    skip_operators: tuple[str, ...] = ()
+    pytest_args: tuple[str, ...] = ()
+    jobs: int | None = None
+    whole_suite: bool | None = None
+    mutants_file: Path | None = None

@@ -1,0 +1,59 @@
+"""One mutation run: the facts that its findings, summary and mutants file are drawn from."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from refute.engine.survey import Unreadable
+from refute.engine.verdict import Fate, Verdict
+from refute.worker.mutants.model import LeftOut, Mutant
+
+
+@dataclass(frozen=True)
+class ControlResult:
+    name: str
+    behaved: bool
+    must_be_caught: bool
+    account: str
+
+
+@dataclass
+class MutationRun:
+    texts: dict[str, str] = field(default_factory=dict)
+    """The source of each file that has mutants."""
+    mutants: list[Mutant] = field(default_factory=list)
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
+    """By mutant id. A mutant without one was not tried."""
+    left_out: Counter[LeftOut] = field(default_factory=Counter)
+    skipped_files: dict[str, str] = field(default_factory=dict)
+    unreadable: list[Unreadable] = field(default_factory=list)
+    tests: list[str] = field(default_factory=list)
+    """Ids, in the order that the masks of the verdicts count them."""
+    flaky: list[str] = field(default_factory=list)
+    controls: list[ControlResult] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    """What the user should know of how the run was made."""
+    jobs: int = 1
+    seconds: float = 0.0
+
+    @property
+    def trusted(self) -> bool:
+        return all(control.behaved for control in self.controls)
+
+    def judged(self, *fates: Fate) -> list[tuple[Mutant, Verdict]]:
+        pairs = ((mutant, self.verdicts.get(mutant.id)) for mutant in self.mutants)
+        return [(mutant, verdict) for mutant, verdict in pairs if verdict and verdict.fate in fates]
+
+    def tally(self) -> Counter[Fate]:
+        return Counter(verdict.fate for verdict in self.verdicts.values())
+
+    @property
+    def decided(self) -> int:
+        return len(self.verdicts) - self.tally()[Fate.UNDECIDED]
+
+    @property
+    def score(self) -> float | None:
+        """The percentage of decided mutants caught, to one place and never rounded up."""
+        tally = self.tally()
+        if not self.trusted or not self.decided:
+            return None
+        return 1000 * (tally[Fate.KILLED] + tally[Fate.TIMEOUT]) // self.decided / 10

@@ -1,0 +1,82 @@
+"""`refute mutate`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from refute.checks.mutate.options import Options
+from refute.cli.check_command import OUTPUT_FILE, check_options, project_root, run_check
+from refute.core.errors import UsageError
+from refute.worker.mutants.model import Operator
+
+_OPERATOR = click.Choice([operator.value for operator in Operator])
+
+
+class _PassingOn(click.Command):
+    """What follows `--` is pytest's, and is kept apart from the paths."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        split = args.index("--") if "--" in args else len(args)
+        rest = super().parse_args(ctx, args[:split])
+        ctx.params["pytest_args"] = tuple(args[split + 1 :])
+        return rest
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- PYTEST_ARGS...]"]
+
+
+@click.command(cls=_PassingOn)
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@click.option(
+    "--jobs", "-j", type=click.IntRange(1, 1024), metavar="N", help="Default: one a core."
+)
+@click.option(
+    "--operator", "operators", multiple=True, type=_OPERATOR, metavar="NAME",
+    help="Use only this operator. May be repeated.",
+)  # fmt: skip
+@click.option(
+    "--skip-operator", "skip_operators", multiple=True, type=_OPERATOR, metavar="NAME",
+    help="Leave this operator out. May be repeated.",
+)  # fmt: skip
+@click.option(
+    "--whole-suite/--no-whole-suite",
+    default=None,
+    help="Run every test for every mutant. Default: only if that takes a few seconds.",
+)
+@click.option(
+    "--mutants", "mutants_file", type=OUTPUT_FILE, help="Write every mutant and its verdict."
+)
+@check_options
+def mutate(paths: tuple[str, ...], pytest_args: tuple[str, ...], **given: Any) -> int:
+    """Would the tests notice if the code were wrong?
+
+    Makes small changes to the source, in a scratch copy, and runs the tests against each. PATH
+    limits it to some files or folders.
+    """
+    root = project_root()
+    shared = {name: given.pop(name) for name in ("python", "json_file", "fail_on", "everything")}
+    options = Options(
+        paths=tuple(_in_project(root, path) for path in paths),
+        pytest_args=tuple(_for_pytest(root, argument) for argument in pytest_args),
+        **given,
+    )
+    return run_check(root, "mutate", options, **shared)
+
+
+def _in_project(root: Path, path: str) -> str:
+    whole = Path(os.path.abspath(path))
+    whole = whole.parent.resolve() / whole.name
+    if not whole.is_relative_to(root):
+        raise UsageError(f"{path} is outside the project, which is at {root}.")
+    return whole.relative_to(root).as_posix()
+
+
+def _for_pytest(root: Path, argument: str) -> str:
+    """Pytest runs in the project's root, and the user's paths start where the user is."""
+    path, separator, test = argument.partition("::")
+    whole = Path(os.path.abspath(path))
+    if not path or not os.path.exists(whole) or not whole.is_relative_to(root):
+        return argument
+    return whole.relative_to(root).as_posix() + separator + test

@@ -1,0 +1,26 @@
+"""What every check is given."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from refute.core.config import Config
+from refute.core.source_state import SourceState
+
+
+class Progress:
+    """Told how a check is getting on, from any thread. This one tells nobody."""
+
+    def stage(self, doing: str, total: int | None = None) -> None:
+        """Begin a stage of `total` steps, or of unknown length."""
+
+    def advance(self, done: int, tally: str = "") -> None:
+        """`done` steps of the present stage are over."""
+
+
+@dataclass(frozen=True)
+class Context:
+    root: Path
+    config: Config
+    source: SourceState
+    python: Path | None = None
+    progress: Progress = field(default_factory=Progress)

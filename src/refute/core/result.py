@@ -1,0 +1,63 @@
+"""The one report model. Every check returns a Result, and every format is drawn from a Report."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from refute.core.errors import CannotCheck
+from refute.core.finding import Finding, Standing, finding_id
+from refute.core.outcome import Outcome, roll_up
+from refute.core.source_state import SourceState
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    selected: int = 0
+    """How many things there were to check."""
+    completed: int = 0
+    findings: tuple[Finding, ...] = ()
+    """Worst first."""
+    measurements: Mapping[str, Any] = field(default_factory=dict)
+    summary: tuple[str, ...] = ()
+    """A few lines on what was done, for a person."""
+    applicable: bool = True
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """What the check keeps for `refute show`. It is part of no report."""
+
+    @property
+    def ran(self) -> bool:
+        return self.completed > 0 or not self.applicable
+
+    @property
+    def outcome(self) -> Outcome:
+        standings = {finding.outcome for finding in self.findings}
+        if Standing.REFUTED in standings:
+            return Outcome.REFUTED
+        if Standing.UNVERIFIED in standings or not self.ran:
+            return Outcome.UNVERIFIED
+        return Outcome.HELD if self.applicable else Outcome.NOT_APPLICABLE
+
+
+def could_not_run(name: str, error: CannotCheck, selected: int = 0) -> Result:
+    identity = finding_id(name, error.rule, error.path)
+    finding = Finding(
+        identity, error.rule, Standing.UNVERIFIED, str(error), error.path, next=error.next
+    )
+    return Result(name, selected, findings=(finding,))
+
+
+@dataclass(frozen=True)
+class Report:
+    source: SourceState | None
+    """None if the tree could not be read."""
+    checks: tuple[Result, ...]
+
+    @property
+    def outcome(self) -> Outcome:
+        return roll_up(check.outcome for check in self.checks)
+
+    def status(self, fail_on: Outcome = Outcome.UNVERIFIED) -> int:
+        """Failing on refuted alone forgives unverified findings, never a check that did not run."""
+        forgiven = fail_on is Outcome.REFUTED and all(check.ran for check in self.checks)
+        return 0 if forgiven and self.outcome is Outcome.UNVERIFIED else self.outcome.status

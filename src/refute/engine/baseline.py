@@ -1,0 +1,95 @@
+"""What the unmutated suite does: the facts that every verdict is measured against."""
+
+import enum
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from refute.engine.masks import mask_of
+from refute.worker.channel import Message
+from refute.worker.messages import Known
+from refute.worker.sandbox.journal import Allowance, Event
+
+
+def limit_for(seconds: float) -> float:
+    """The time after which a run that takes `seconds` unmutated counts as never ending."""
+    return 5 + 8 * seconds
+
+
+class Status(enum.Enum):
+    PASSED = "passed"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True)
+class Test:
+    id: str
+    status: Status
+    words: str
+    """What pytest said of a failure or a skip."""
+    seconds: float
+    hazard: str
+    """Why a process is unsafe to fork just before this test, if it is."""
+    trace: str
+    left: str
+    """The start of a description of the state that it leaves changed."""
+    breadth: int
+    """How much of the source it reaches."""
+
+
+@dataclass(frozen=True)
+class Baseline:
+    tests: list[Test]
+    startup: float
+    seconds: float
+    opened: list[tuple[str, str]]
+    """Source files in the order in which collection opens them, each with any hazard then."""
+    setting_up: tuple[str, ...]
+    """Test files whose import changes state that other files' tests may rest on."""
+    spawned: bool
+    spawned_early: bool
+    early: frozenset[int | str]
+    """The marks left, and the source files read, before the first test."""
+    reached: dict[int | str, int]
+    """For each mark and each source file that is read, the tests that touch it."""
+    observed: bool = True
+    """False if the suite fails under observation, so that nothing is known but its results."""
+    unobserved: int = 0
+    """Tests that fail under observation alone, and so may reach anything."""
+    flaky: frozenset[int] = frozenset()
+    allowance: Allowance = field(default_factory=Allowance)
+    usual_denials: frozenset[Event] = frozenset()
+
+    @classmethod
+    def from_record(cls, record: Message, seconds: float) -> "Baseline":
+        return cls(
+            tests=[Test(**test | {"status": Status(test["status"])}) for test in record["tests"]],
+            startup=record["startup"],
+            seconds=seconds,
+            opened=[(path, hazard) for path, hazard in record["opened"]],
+            setting_up=tuple(record["setting_up"]),
+            spawned=record["spawned"],
+            spawned_early=record["spawned_early"],
+            early=frozenset(record["early"]),
+            reached={
+                touch: int.from_bytes(bytes.fromhex(bits), "little")
+                for touch, bits in record["reached"]
+            },
+        )
+
+    @cached_property
+    def writers(self) -> int:
+        """The tests that leave state changed."""
+        return self.unobserved | mask_of(i for i, test in enumerate(self.tests) if test.trace)
+
+    @property
+    def limit(self) -> float:
+        return limit_for(self.seconds)
+
+    def known(self) -> Known:
+        return Known(
+            ids=[test.id for test in self.tests],
+            seconds=[test.seconds for test in self.tests],
+            traces=[test.trace for test in self.tests],
+            startup=self.startup,
+        )

@@ -1,0 +1,156 @@
+"""Judging many mutants at once, with the controls that say whether the verdicts can be trusted."""
+
+import dataclasses
+import functools
+import json
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from refute.engine.baseline import Baseline
+from refute.engine.bytecode import Bytecode
+from refute.engine.controls import Control, controls_for
+from refute.engine.judge import Court, Judge, Unsuitable
+from refute.engine.lane import Conditions, Lane
+from refute.engine.masks import between, indices_of, mask_of
+from refute.engine.pool import Pool
+from refute.engine.ranking import Ranking
+from refute.engine.steadiness import Steadiness, Unmutated
+from refute.engine.survey import Probed, Survey
+from refute.engine.targets import Target, Targets
+from refute.engine.verdict import Fate, Verdict
+from refute.engine.workspace import Workspace
+from refute.worker.messages import START, Trial
+from refute.worker.mutants.source import decode
+
+CHEAP_ENOUGH = 8.0
+"""If the whole suite can run for every mutant in this many seconds, no shortcut is taken."""
+_LANES_A_JOB = 6
+_STEADINESS_SECONDS, _MOST_STEADINESS_RUNS = 0.5, 8
+
+Decided = Callable[[Verdict], None]
+
+
+@dataclass(frozen=True)
+class Settings:
+    jobs: int
+    whole_suite: bool | None = None
+    """None chooses by cost."""
+    fork: bool = True
+
+
+class Campaign:
+    def __init__(
+        self,
+        workspace: Workspace,
+        survey: Survey,
+        baseline: Baseline,
+        bytecode: Bytecode,
+        settings: Settings,
+    ) -> None:
+        self.verdicts: dict[str, Verdict] = {}
+        self.controls: list[tuple[Control, Verdict]] = []
+        self.fallbacks: Counter[str] = Counter()
+        """Why mutants had to be tried from an earlier point than their cheapest."""
+        self.shared = baseline.allowance.shared()
+        self.jobs = 1 if self.shared else settings.jobs
+        self._workspace, self._survey, self._baseline = workspace, survey, baseline
+        self._settings = settings
+        known = workspace.scratch.folder / "known.json"
+        known.write_text(json.dumps(vars(baseline.known())), encoding="ascii")
+        self._conditions = Conditions(bytecode, baseline.allowance, known)
+
+    @property
+    def flaky(self) -> int:
+        return self._court.steadiness.flaky
+
+    def run(self, mutants: Sequence[Probed], on_verdict: Callable[[Probed, Verdict], None]) -> None:
+        """`on_verdict` is called from any thread, and again if a verdict is taken back."""
+        baseline, whole = self._baseline, self._settings.whole_suite
+        if whole is None:
+            each = baseline.startup / 4 + sum(test.seconds for test in baseline.tests)
+            whole = len(self._survey.mutants) * each <= CHEAP_ENOUGH
+        self._targets = Targets(baseline, self._survey, swap=not whole, fork=self._settings.fork)
+        pairs = [(probed, self._targets.of(probed)) for probed in mutants]
+        steadiness = Steadiness(baseline, remember=not (whole or self.shared))
+        ranking = Ranking(baseline, (target for _, target in pairs))
+        self._court = Court(baseline, steadiness, ranking, whole)
+
+        def record(probed: Probed, verdict: Verdict) -> None:
+            self.verdicts[probed.mutant.id] = verdict
+            on_verdict(probed, verdict)
+
+        most_lanes = self.jobs * _LANES_A_JOB if self.jobs > 1 else 1
+        self._pool = Pool(lambda: Lane(self._workspace, self._conditions), self.jobs, most_lanes)
+        try:
+            for control in controls_for(pairs, self._targets, functools.cache(self._text)):
+                self._try_control(control, 0)
+            while pairs:
+                for probed, target in pairs:
+                    self._try(target, functools.partial(record, probed))
+                self._pool.drain()
+                self._check_killers()
+                flaky = {baseline.tests[index].id for index in indices_of(self.flaky)}
+                pairs = [
+                    (probed, self._targets.of(probed))
+                    for probed in mutants
+                    if self.verdicts[probed.mutant.id].killer in flaky
+                ]
+        finally:
+            self._pool.close()
+
+    def _text(self, path: str) -> str:
+        return decode((self._workspace.scratch.template / path).read_bytes())[1]
+
+    def _try(self, target: Target, decided: Decided, rung: int = 0) -> None:
+        if not (target.covering or target.early):
+            decided(Verdict(Fate.UNTESTED))
+            return
+
+        def work(lane: Lane) -> None:
+            try:
+                verdict = Judge(self._court, lane, target, target.points[rung]).decide()
+            except Unsuitable as reason:
+                if rung + 1 < len(target.points):
+                    self.fallbacks[str(reason)] += 1
+                    self._try(target, decided, rung + 1)
+                    return
+                verdict = Verdict(Fate.UNDECIDED, str(reason), covering=target.covering)
+            decided(verdict)
+
+        self._pool.add(target.points[rung], work)
+
+    def _try_control(self, control: Control, attempt: int) -> None:
+        def decided(verdict: Verdict) -> None:
+            if control.satisfied_by(verdict) or attempt + 1 == len(control.targets):
+                self.controls.append((control, verdict))
+            else:
+                self._try_control(control, attempt + 1)
+
+        self._try(control.targets[attempt], decided)
+
+    def _check_killers(self) -> None:
+        """Run every test that made a kill again, unmutated, now that all kills are in."""
+        baseline, steadiness = self._baseline, self._court.steadiness
+        names = {verdict.killer for verdict in self.verdicts.values()}
+        killers = mask_of(i for i, test in enumerate(baseline.tests) if test.id in names)
+        killers &= ~steadiness.flaky
+        if not killers:
+            return
+        tests = indices_of(killers | baseline.writers & between(0, killers.bit_length()))
+        seconds = 0.02 + sum(baseline.tests[index].seconds for index in tests)
+        times = min(max(int(_STEADINESS_SECONDS / seconds), 1), _MOST_STEADINESS_RUNS)
+        point = next(self._targets.points("", 0))
+
+        def work(lane: Lane) -> None:
+            trial = Trial(point, tests=tests, limit=baseline.limit)
+            while True:
+                trial = dataclasses.replace(trial, ignore=indices_of(steadiness.flaky))
+                outcome = steadiness.control(lane, trial, times, afresh=True)[0]
+                if outcome is Unmutated.FAILS and trial.point != START:
+                    trial = dataclasses.replace(trial, point=START, tests=None)
+                elif outcome is not Unmutated.FLAKY or mask_of(trial.ignore) == steadiness.flaky:
+                    return
+
+        self._pool.add(point, work)
+        self._pool.drain()

@@ -1,0 +1,249 @@
+"""Deciding one mutant, so that the verdict is the one that plain pytest would give.
+
+A kill needs a failure that repeats, with the mutant reached, in a state that the whole suite would
+be in, where the same tests pass unmutated. A survivor needs every test that could notice it to
+pass, in order. All else here is a way to get there sooner, or to fall back when it cannot.
+"""
+
+import dataclasses
+import time
+from dataclasses import dataclass
+
+from refute.engine.baseline import Baseline, limit_for
+from refute.engine.lane import Lane, Run
+from refute.engine.masks import between, indices_of, mask_of
+from refute.engine.ranking import Ranking
+from refute.engine.steadiness import Steadiness, Unmutated
+from refute.engine.targets import Target
+from refute.engine.verdict import Fate, Verdict
+from refute.worker.messages import UNKNOWN, Ending, Point, Report, Stage, Trial
+
+_GUESS_GRACE, _ORDERED_GRACE = 0.06, 0.3
+_MOST_STALLS = 3
+_MOST_ROUNDS = 25
+_NOT_WORTH_GUESSING = 0.004
+_NOT_WORTH_SKIPPING = 0.01
+_LONG = 1.0
+
+
+class Unsuitable(Exception):
+    """The mutant cannot be decided from this point, and needs an earlier one."""
+
+
+@dataclass(frozen=True)
+class Court:
+    """What all judges of one run share."""
+
+    baseline: Baseline
+    steadiness: Steadiness
+    ranking: Ranking
+    whole_suite: bool
+
+
+class Judge:
+    def __init__(self, court: Court, lane: Lane, target: Target, point: Point) -> None:
+        self._baseline, self._steadiness = court.baseline, court.steadiness
+        self._ranking, self._lane = court.ranking, lane
+        self._target, self._point = target, point
+        self._swapping = point.stage is Stage.TEST
+        self._first = point.index if self._swapping else 0
+        self._shortcuts = not court.whole_suite and court.baseline.observed
+        self._whole = not self._shortcuts or target.early
+        self._limit = court.baseline.limit
+        self._doubts: dict[int, str] = {}
+        """Tests that fail with this mutant in a way that proves nothing, and why."""
+        self._stalls: list[int] = []
+        self._began = time.monotonic()
+
+    def decide(self) -> Verdict:
+        """Raises Unsuitable."""
+        return (self._guess() if self._shortcuts else None) or self._in_order()
+
+    def _guess(self) -> Verdict | None:
+        """Try the likeliest killers alone. Only a kill counts."""
+        target, steadiness = self._target, self._steadiness
+        if not target.early and self._seconds(target.covering) < _NOT_WORTH_GUESSING:
+            return None
+        unusable = steadiness.flaky | steadiness.dependent | between(0, self._first)
+        guesses = self._ranking.guesses(target, unusable)
+        while guesses and len(self._stalls) < _MOST_STALLS:
+            trial = dataclasses.replace(self._alone(guesses), grace=_GUESS_GRACE)
+            run = self._lane.run(trial)
+            report = run.report
+            if report.ending is Ending.UNFIT and self._swapping:
+                raise Unsuitable(report.message)
+            if report.ending is not Ending.SLOW:
+                ended = report.ending in (Ending.PASSED, Ending.UNFIT)
+                return None if ended else self._confirm(trial, run, ordered=False)
+            self._stalls.append(report.culprit)
+            guesses = guesses[len(report.tests) :] if report.tests else []
+        return None
+
+    def _in_order(self) -> Verdict:
+        """Run every test that could notice, in the suite's order.
+
+        A test that stalls is passed over at first, since another may well fail at once.
+        """
+        patient = not self._shortcuts
+        for _ in range(_MOST_ROUNDS):
+            patient |= len(self._stalls) > _MOST_STALLS or UNKNOWN in self._stalls
+            trial = self._ordered(passing_over=[] if patient else self._stalls)
+            run = self._lane.run(
+                trial if patient else dataclasses.replace(trial, grace=_ORDERED_GRACE)
+            )
+            report = run.report
+            if report.ending is Ending.UNFIT:
+                raise Unsuitable(report.message)
+            if report.ending is Ending.SLOW:
+                patient = report.culprit in self._stalls
+                self._stalls.append(report.culprit)
+            elif report.ending is Ending.PASSED:
+                if patient or not self._stalls:
+                    return self._survived(report)
+                patient = True
+            elif (
+                report.culprit in self._doubts or mask_of([report.culprit]) & self._steadiness.flaky
+            ):
+                if report.culprit in trial.ignore or report.culprit == UNKNOWN:
+                    why = self._doubts.get(report.culprit, f"{report.culprit_id} is flaky")
+                    return self._verdict(Fate.UNDECIDED, why)
+            elif verdict := self._confirm(trial, run, ordered=patient or not self._stalls):
+                return verdict
+            elif self._stalls:
+                patient = True
+        return self._verdict(Fate.UNDECIDED, "too many tests fail with it for other reasons")
+
+    def _survived(self, report: Report) -> Verdict:
+        if self._doubts:
+            return self._verdict(Fate.UNDECIDED, next(iter(self._doubts.values())))
+        steady = self._target.covering & ~self._steadiness.flaky
+        if self._swapping and steady and not report.reached:
+            raise Unsuitable("the swapped code never ran")
+        return self._verdict(Fate.SURVIVED, ran=mask_of(report.tests))
+
+    def _confirm(self, trial: Trial, run: Run, ordered: bool) -> Verdict | None:
+        """A kill, if the failure stands up. Otherwise note what was learnt, and return None."""
+        failure = run.report
+        culprit = failure.culprit
+        if denied := self._steadiness.denials(run):
+            self._steadiness.control(self._lane, self._up_to(trial, failure, ordered))
+            self._doubts[culprit] = f"the sandbox did not let it {denied[0]}"
+            return None
+        writers = self._baseline.writers
+        before = writers & between(self._first, max(culprit, 0))
+        faithful = ordered or not (before or writers & mask_of(failure.tests[:-1]))
+        if failure.echoed and failure.reached and faithful:
+            return self._killed(failure)
+
+        same = self._up_to(trial, failure, ordered)
+        if failure.seconds > _LONG and ordered and culprit in self._stalls:
+            # It has stalled there before, and that is repetition enough for so long a wait.
+            return self._if_control_passes(same, failure, ordered, times=2)
+        if self._shortcuts and culprit != UNKNOWN and not self._steadiness.dependent >> culprit & 1:
+            short = self._alone([*indices_of(before), culprit])
+            grace = None if ordered else _ORDERED_GRACE
+            again = self._lane.run(dataclasses.replace(short, grace=grace)).report
+            if _alike(again, failure):
+                if again.echoed and again.reached:
+                    return self._killed(again)
+                if (verdict := self._if_control_passes(short, again, ordered=False)) or not ordered:
+                    return verdict
+            elif not ordered:
+                if faithful and len(failure.tests) == 1 and again.ending is Ending.PASSED:
+                    self._steadiness.unsteady(self._lane, short)
+                return None
+        elif not ordered and culprit != UNKNOWN:
+            return None
+
+        # A failure that needs its whole history is the easier to mistake for a flaky test's.
+        times = 2 if self._shortcuts and failure.tests and failure.seconds < _LONG else 1
+        if all(_alike(self._lane.run(same).report, failure) for _ in range(times)):
+            return self._if_control_passes(same, failure, ordered, times)
+        if self._steadiness.unsteady(self._lane, same) is not Unmutated.FLAKY and ordered:
+            self._doubts[culprit] = f"{_name(failure)} fails with it only on some runs"
+        return None
+
+    def _if_control_passes(
+        self, trial: Trial, failure: Report, ordered: bool, times: int = 1
+    ) -> Verdict | None:
+        unmutated, control = self._steadiness.control(self._lane, trial, times)
+        if unmutated is Unmutated.FAILS and ordered:
+            if trial.tests is None:
+                raise Unsuitable(f"{_name(control)} fails with no mutant: {control.message}")
+            self._whole = True
+        if unmutated is not Unmutated.PASSES:
+            return None
+        waited_out = failure.ending is Ending.TIMEOUT and failure.seconds > self._limit
+        if waited_out and limit_for(control.seconds) > 1.5 * self._limit:
+            # The machine has become slower than it was for the baseline.
+            self._limit = limit_for(control.seconds)
+            return None
+        if failure.reached or self._target.read:
+            return self._killed(failure)
+        if self._swapping:
+            raise Unsuitable("a test failed before the swapped code ran")
+        if not ordered:
+            return None
+        # With the file on disk, a failure that repeats is the suite's answer however it came about,
+        # if the mutant could not even be compiled.
+        if "SyntaxError" in failure.message or "SyntaxWarning" in failure.message:
+            return self._killed(failure)
+        self._doubts[failure.culprit] = f"{_name(failure)} fails although the mutant never ran"
+        return None
+
+    def _alone(self, tests: list[int]) -> Trial:
+        collect = None if self._swapping else self._baseline.setting_up
+        return self._trial(tuple(tests), collect=collect, on_disk=self._baseline.spawned)
+
+    def _ordered(self, passing_over: list[int]) -> Trial:
+        target, steadiness = self._target, self._steadiness
+        ignore = steadiness.flaky | mask_of([*self._doubts, *passing_over])
+        needed = target.covering | self._baseline.writers & between(0, target.covering.bit_length())
+        needed &= between(self._first, len(self._baseline.tests))
+        rest = between(self._first, len(self._baseline.tests)) & ~needed
+        whole = self._whole or needed & steadiness.dependent
+        if whole or self._seconds(rest) < _NOT_WORTH_SKIPPING:
+            return self._trial(None, ignore=indices_of(ignore), finish=True)
+        return self._trial(indices_of(needed), ignore=indices_of(ignore), widen=True, finish=True)
+
+    def _up_to(self, trial: Trial, failure: Report, ordered: bool) -> Trial:
+        """The trial that runs just what ran before `failure`."""
+        if trial.tests is None:
+            return trial
+        # No test is needed to fail at collection, but the files that hold them are.
+        tests = failure.tests or trial.tests
+        finish = ordered and failure.culprit == UNKNOWN
+        return dataclasses.replace(trial, tests=tests, widen=False, finish=finish, grace=None)
+
+    def _trial(self, tests: tuple[int, ...] | None, **more: object) -> Trial:
+        target = self._target
+        trial = Trial(self._point, target.edit, tests=tests, echo=True, limit=self._limit)
+        more["on_disk"] = more.get("on_disk", True) or target.reloaded
+        return dataclasses.replace(trial, reloaded=target.reloaded, **more)  # type: ignore[arg-type]
+
+    def _seconds(self, tests: int) -> float:
+        return sum(self._baseline.tests[index].seconds for index in indices_of(tests))
+
+    def _killed(self, failure: Report) -> Verdict:
+        if failure.culprit != UNKNOWN:
+            self._ranking.killed(self._target, failure.culprit)
+        fate = Fate.TIMEOUT if failure.ending is Ending.TIMEOUT else Fate.KILLED
+        verdict = self._verdict(fate, failure.message, ran=mask_of(failure.tests))
+        known = failure.culprit != UNKNOWN
+        killer = self._baseline.tests[failure.culprit].id if known else _name(failure)
+        return dataclasses.replace(verdict, killer=killer, ending=failure.ending)
+
+    def _verdict(self, fate: Fate, reason: str = "", ran: int = 0) -> Verdict:
+        target, seconds = self._target, time.monotonic() - self._began
+        return Verdict(
+            fate, reason, covering=target.covering, ran=ran, on_import=target.early, seconds=seconds
+        )
+
+
+def _alike(report: Report, failure: Report) -> bool:
+    caught = report.ending.failed or report.ending is Ending.TIMEOUT
+    return caught and report.culprit == failure.culprit
+
+
+def _name(report: Report) -> str:
+    return report.culprit_id or "collection"

@@ -1,0 +1,134 @@
+"""One working copy and its runner: the place where trials run, one after another."""
+
+import dataclasses
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from refute.core.scratch import Copy
+from refute.engine.bytecode import Bytecode
+from refute.engine.outside import Outside
+from refute.engine.workspace import Worker, Workspace, journal, last_output
+from refute.worker.channel import Closed, Message
+from refute.worker.messages import START, Ending, Point, Report, Setup, Trial
+from refute.worker.probes import marks
+from refute.worker.sandbox.journal import Allowance, Event, Journal
+from refute.worker.sandbox.policy import Policy
+
+_DEFAULT_MEMORY_MB = 4096
+_SPARE_SECONDS = 60
+
+
+class Stopped(Exception):
+    """The run is being abandoned, so whatever a trial seems to say means nothing."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """A trial's report, and what the sandbox saw meanwhile."""
+
+    report: Report
+    events: tuple[Event, ...] = ()
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What a lane is given. Without an allowance its runs are observed rather than confined."""
+
+    bytecode: Bytecode
+    allowance: Allowance | None = None
+    known: Path | None = None
+    marks: Path | None = None
+
+
+class Lane:
+    def __init__(
+        self, workspace: Workspace, conditions: Conditions, copy: Copy | None = None
+    ) -> None:
+        self.position: Point = START
+        self.on_asleep: Callable[[], None] = lambda: None
+        self.stopped: Callable[[], bool] = lambda: False
+        self.conditions = conditions
+        self._workspace = workspace
+        self._used = False
+        self.copy = copy or workspace.scratch.copy()
+        self._journal = Journal(journal(self.copy))
+        self._worker: Worker | None = None
+
+    def run(self, trial: Trial) -> Run:
+        """The engine's one primitive. A runner cannot go back, so an earlier point restarts it."""
+        if self.stopped():
+            raise Stopped
+        if trial.point < self.position:
+            self.close()
+        allowance = self.conditions.allowance
+        faulty = bool(trial.edit or trial.files)
+        outside = Outside(allowance.files) if faulty and allowance else None
+        try:
+            answer = self._ask(trial)
+        except Closed:
+            answer = None
+        if answer is None:
+            self.close()
+            words = last_output(self.copy, 600)
+            answer = {"report": Report(Ending.UNFIT, f"the runner failed. {words}").to_wire()}
+        events = self._journal.read_new()
+        if outside:
+            outside.undo(events)
+        if self.stopped():
+            raise Stopped
+        report = Report.from_wire(answer["report"])
+        if report.message:
+            message = self._workspace.as_the_user_knows_it(report.message, self.copy)
+            report = dataclasses.replace(report, message=message)
+        return Run(report, tuple(events))
+
+    def close(self) -> None:
+        worker, self._worker, self.position = self._worker, None, START
+        if worker:
+            worker.end()
+
+    def _ask(self, trial: Trial) -> Message | None:
+        self._worker = self._worker or self._start()
+        self.position = trial.point
+        channel = self._worker.channel
+        channel.send(trial.to_wire())
+        # The runner speaks every few seconds during a trial, but not while it walks the suite.
+        while (answer := channel.receive(trial.limit + _SPARE_SECONDS)) is not None:
+            if "report" in answer:
+                break
+            if answer.get("asleep"):
+                self.on_asleep()
+        return answer
+
+    def _start(self) -> Worker:
+        workspace, copy, conditions = self._workspace, self.copy, self.conditions
+        project = workspace.project
+        if self._used:
+            copy.reset()
+        self._used = True
+        conditions.bytecode.install(copy)
+        if (marks_file := conditions.marks) is None:
+            marks.create(str(marks_file := copy.private / "reached"), 1, 1)
+        setup = Setup(
+            home=str(copy.home),
+            tree=str(copy.tree),
+            tmp=str(copy.tmp),
+            template=str(copy.template),
+            marks=str(marks_file),
+            sources=project.sources.files,
+            pytest_args=workspace.pytest_args(copy),
+            redirects=workspace.imports.redirects(copy),
+            executable=workspace.imports.executable(copy),
+            memory_mb=project.memory_mb or _DEFAULT_MEMORY_MB,
+            journal=str(journal(copy)),
+            known=os.fspath(conditions.known or ""),
+        )
+        policy = Policy(
+            protected=(str(project.root), str(copy.template)),
+            free=(str(copy.home), str(marks_file), f"{marks_file}.kinds"),
+            allowance=conditions.allowance,
+            writable=tuple(project.writable),
+        )
+        return workspace.start("runner", vars(setup), copy, policy)

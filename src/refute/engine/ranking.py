@@ -1,0 +1,84 @@
+"""Guessing which tests will kill a mutant. A bad guess costs time, and never changes a verdict."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from refute.engine.baseline import Baseline, Status
+from refute.engine.masks import between, indices_of, mask_of
+from refute.engine.targets import Target
+from refute.worker.runner.items import stem
+
+_MOST_GUESSES = 12
+_SECONDS = 0.02
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+")
+
+
+class Ranking:
+    def __init__(self, baseline: Baseline, targets: Iterable[Target]) -> None:
+        self._tests = baseline.tests
+        self._stems = [stem(test.id) for test in baseline.tests]
+        self._words = {name: _words(name) for name in set(self._stems)}
+        self._passing = mask_of(i for i, t in enumerate(self._tests) if t.status is Status.PASSED)
+        self._kills: dict[tuple[object, ...], Counter[int]] = defaultdict(Counter)
+        self._orders: dict[tuple[int, str], list[int]] = {}
+        self._near: dict[tuple[object, ...], int] = defaultdict(int)
+        for target in targets:
+            for place in _places(target)[1:]:
+                self._near[place] |= target.covering
+
+    def killed(self, target: Target, test: int) -> None:
+        for place in _places(target):
+            # Replaced, not changed: other lanes are reading it.
+            self._kills[place] = self._kills[place] + Counter([test])
+
+    def guesses(self, target: Target, without: int) -> list[int]:
+        """A few tests, likeliest killer first."""
+        chosen: list[int] = []
+        seconds = 0.0
+        for test in self._candidates(target, self._passing & ~without):
+            if test in chosen:
+                continue
+            seconds += self._tests[test].seconds
+            if len(chosen) == _MOST_GUESSES or (chosen and seconds > _SECONDS):
+                break
+            chosen.append(test)
+        return chosen
+
+    def _candidates(self, target: Target, usable: int) -> Iterator[int]:
+        line, function, file = _places(target)
+        pool = target.covering
+        if target.early:
+            pool = pool or self._near[function] or self._near[file] or between(0, len(self._tests))
+        pool &= usable
+        for place in (line, function):
+            ranked = self._kills[place].most_common()
+            yield from [test for test, _ in ranked if pool >> test & 1][:4]
+        key = pool, target.function
+        if key not in self._orders:
+            self._orders[key] = self._in_order(pool, target.function)[:_MOST_GUESSES]
+        yield from self._orders[key]
+
+    def _in_order(self, pool: int, function: str) -> list[int]:
+        """Tests named after the function, then quick ones; one case of each before a second."""
+        words, seen = _words(function), Counter[str]()
+
+        def promise(test: int) -> tuple[float, ...]:
+            name = self._stems[test].rpartition("::")[2]
+            seen[name] += 1
+            shared = len(words & self._words[self._stems[test]])
+            return self._tests[test].seconds > _SECONDS, seen[name], -shared
+
+        def likeness(test: int) -> tuple[float, ...]:
+            return -len(words & self._words[self._stems[test]]), self._tests[test].seconds
+
+        return sorted(sorted(indices_of(pool), key=likeness), key=promise)
+
+
+def _places(target: Target) -> list[tuple[object, ...]]:
+    path = target.edit.path
+    return [(path, target.line), (path, target.function), (path,)]
+
+
+def _words(name: str) -> frozenset[str]:
+    return frozenset(word.lower() for word in _WORD.findall(name)) - {"test", "tests", "py"}

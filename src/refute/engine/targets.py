@@ -1,0 +1,74 @@
+"""Where the suite reaches each mutant, and so from which points it can be tried."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from refute.engine.baseline import Baseline
+from refute.engine.masks import first_of
+from refute.engine.survey import Probed, Survey
+from refute.worker.messages import START, Edit, Point, Stage
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """An edit to be judged: a mutant, or a control."""
+
+    edit: Edit
+    function: str
+    line: int
+    covering: int
+    """The tests that reach it."""
+    early: bool
+    """It is reached before the first test, so that any test may depend on it."""
+    read: bool
+    """Its file is read as well as imported, and no probe shows what such a reader runs."""
+    reloaded: bool
+    points: tuple[Point, ...]
+    """Where to try it from: the cheapest point first, a fresh interpreter last."""
+
+
+class Targets:
+    def __init__(self, baseline: Baseline, survey: Survey, swap: bool, fork: bool) -> None:
+        self._baseline, self._loaded = baseline, survey.loaded
+        self._fork = fork and baseline.observed
+        self._swap = swap and self._fork
+        self._opened = {path: rank for rank, (path, _) in enumerate(baseline.opened)}
+        self._safe_test: list[int | None] = []
+        # What a walk through the suite did outside the copy could not be put back for each trial.
+        last = 0 if baseline.allowance.shared() else len(baseline.tests)
+        for index, test in enumerate(baseline.tests):
+            safe = index <= last and not test.hazard
+            self._safe_test.append(index if safe else self._safe_test[-1] if index else None)
+
+    def of(self, probed: Probed, edit: Edit | None = None) -> Target:
+        """The mutant as a target or, given `edit`, another edit of the same place."""
+        baseline, mutant = self._baseline, probed.mutant
+        readers = baseline.reached.get(mutant.path, 0) | baseline.unobserved
+        read_early = mutant.path in baseline.early or not baseline.observed
+        early = read_early or probed.mark in baseline.early
+        covering = baseline.reached.get(probed.mark, 0) | readers
+        read = bool(readers) or read_early
+        swappable = self._swap and covering and not early and not read
+        return Target(
+            edit=edit
+            or Edit(mutant.path, mutant.start, mutant.end, mutant.replacement, mutant.statement),
+            function=mutant.function,
+            line=mutant.line,
+            covering=covering,
+            early=early,
+            read=read,
+            reloaded=self._loaded[mutant.path] in baseline.reached,
+            points=tuple(self.points(mutant.path, first_of(covering) if swappable else None)),
+        )
+
+    def points(self, path: str, first_test: int | None) -> Iterator[Point]:
+        if first_test is not None and (index := self._safe_test[first_test]) is not None:
+            yield Point(Stage.TEST, index)
+        # A child process started during collection may have read the file before we open it.
+        if self._fork and not self._baseline.spawned_early:
+            opened = self._baseline.opened
+            for rank in range(self._opened.get(path, len(opened) - 1), -1, -1):
+                if not opened[rank][1]:
+                    yield Point(Stage.IMPORT, rank, opened[rank][0])
+                    break
+        yield START

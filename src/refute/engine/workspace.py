@@ -1,0 +1,133 @@
+"""A project made ready to run: its scratch folder, its interpreter, and the worker beside them."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import refute.worker
+from refute.core import git
+from refute.core.child import Child
+from refute.core.scratch import Copy, Scratch
+from refute.engine.project.imports import ImportPlan, plan_imports
+from refute.engine.project.interpreter import Interpreter
+from refute.engine.project.sources import Sources
+from refute.worker.channel import VERSION, Channel, Message
+from refute.worker.sandbox.policy import Policy
+
+_WORKER = Path(refute.worker.__file__).parent
+# Another run's state, or a request to measure coverage or to keep bytecode elsewhere.
+_NOT_INHERITED = (
+    *("PYTEST_CURRENT_TEST", "PYTEST_XDIST_", "PYTEST_VERSION", "COV_CORE_", "COVERAGE_PROCESS_"),
+    *("PYTHONPYCACHEPREFIX", "PYTHONINSPECT", "PYTHONSAFEPATH"),
+    # A hook's own would lead the tests' git commands to the user's repository.
+    *git.REPOSITORY_VARIABLES,
+)
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    interpreter: Interpreter
+    sources: Sources
+    pytest_args: Sequence[str] = ()
+    writable: Sequence[str] = ()
+    memory_mb: int | None = None
+
+
+@dataclass(frozen=True)
+class Worker:
+    child: Child
+    channel: Channel
+
+    def end(self) -> None:
+        self.child.end()
+        self.channel.close()
+
+
+@dataclass(frozen=True)
+class Workspace:
+    project: Project
+    scratch: Scratch
+    imports: ImportPlan
+
+    def start(
+        self, job: str, greeting: Message, copy: Copy, policy: Policy | None = None
+    ) -> Worker:
+        """Start one of the worker's jobs in `copy`. What it prints goes to `output(copy)`."""
+        theirs_in, ours_out = os.pipe()
+        ours_in, theirs_out = os.pipe()
+        channel = Channel(ours_in, ours_out)
+        boot = self.scratch.folder / "worker" / "boot.py"
+        try:
+            child = Child(
+                [self.project.interpreter.path, boot, job, str(theirs_in), str(theirs_out)],
+                cwd=copy.tree,
+                env=self._environment(copy),
+                # Each trial has a deadline of its own, and whoever waits for an answer has one.
+                deadline=None,
+                output=output(copy),
+                pass_fds=(theirs_in, theirs_out),
+                policy=policy,
+                journal=journal(copy) if policy else None,
+            )
+        except BaseException:
+            channel.close()
+            raise
+        finally:
+            os.close(theirs_in)
+            os.close(theirs_out)
+        worker = Worker(child, channel)
+        try:
+            channel.send({"version": VERSION, **greeting})
+        except BaseException:
+            worker.end()
+            raise
+        return worker
+
+    def pytest_args(self, copy: Copy) -> list[str]:
+        root = str(self.project.root)
+        return [
+            argument.replace(root + "/", f"{copy.tree}/") for argument in self.project.pytest_args
+        ]
+
+    def as_the_user_knows_it(self, text: str, copy: Copy) -> str:
+        return text.replace(f"{copy.tree}/", "").replace(str(copy.tree), str(self.project.root))
+
+    def _environment(self, copy: Copy) -> dict[str, str]:
+        env = {
+            key: value for key, value in os.environ.items() if not key.startswith(_NOT_INHERITED)
+        }
+        # Every process must iterate sets in one order, or the baseline says nothing of the others.
+        if env.get("PYTHONHASHSEED", "random") == "random":
+            env["PYTHONHASHSEED"] = "0"
+        env |= {"TMPDIR": str(copy.tmp), "PWD": str(copy.tree), "PYTHONDONTWRITEBYTECODE": "1"}
+        return env | self.imports.environment(copy)
+
+
+def output(copy: Copy) -> Path:
+    return copy.private / "output"
+
+
+def journal(copy: Copy) -> Path:
+    return copy.private / "journal"
+
+
+def last_output(copy: Copy, most: int = 3000) -> str:
+    with contextlib.suppress(OSError), output(copy).open("rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - most, 0))
+        return file.read().decode("utf-8", "replace").strip()
+    return ""
+
+
+@contextlib.contextmanager
+def open_workspace(project: Project) -> Iterator[Workspace]:
+    imports = plan_imports(project.root, project.interpreter, project.sources)
+    with Scratch(project.root, needed=project.sources.files) as scratch:
+        # Under another name, the worker cannot clash with a project that is or uses refute.
+        folder = scratch.folder / "worker"
+        shutil.copytree(_WORKER, folder / "_refute_worker")
+        shutil.copy(_WORKER / "boot.py", folder)
+        yield Workspace(project, scratch, imports)

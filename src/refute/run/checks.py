@@ -1,0 +1,44 @@
+"""Running checks on a project, into one report."""
+
+import traceback
+from collections.abc import Mapping
+from pathlib import Path
+
+from refute.core.config import load_config
+from refute.core.context import Context, Progress
+from refute.core.errors import CannotCheck, UsageError
+from refute.core.result import Report, Result, could_not_run
+from refute.core.source_state import source_state
+from refute.run import last_run
+from refute.run.registry import CHECKS
+
+
+def run_checks(
+    root: Path, options: Mapping[str, object], python: Path | None, progress: Progress
+) -> Report:
+    """`options` has each check to run, by name, with its own options. Raises UsageError."""
+    config = load_config(root)
+    try:
+        source = source_state(root)
+    except CannotCheck as error:
+        return Report(None, tuple(could_not_run(name, error) for name in options))
+    context = Context(root, config, source, python, progress)
+    results = [_run(name, context, own) for name, own in options.items()]
+    return Report(source, tuple(last_run.keep(root, source, result) for result in results))
+
+
+def _run(name: str, context: Context, options: object) -> Result:
+    try:
+        return CHECKS[name].run(context, options)
+    except UsageError:
+        raise
+    except CannotCheck as error:
+        return could_not_run(name, error)
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        message = (
+            f"refute itself failed, at {Path(frame.filename).name}:{frame.lineno}: "
+            f"{type(error).__name__}: {error}"
+        )
+        crash = CannotCheck("check-crashed", message, next="Please report this as a bug in refute.")
+        return could_not_run(name, crash)

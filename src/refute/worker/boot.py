@@ -1,0 +1,20 @@
+"""The script that starts a worker: `python boot.py JOB INCOMING OUTGOING`.
+
+It is copied to stand beside the worker package, which is renamed `_refute_worker` there.
+"""
+
+import importlib
+import sys
+
+if __name__ == "__main__":
+    # The worker's own bytecode goes into the scratch folder, whatever the user's setting.
+    unwritten, sys.dont_write_bytecode = sys.dont_write_bytecode, False
+    job = importlib.import_module(f"_refute_worker.{sys.argv[1]}")
+    messaging = importlib.import_module("_refute_worker.channel")
+    sys.dont_write_bytecode = unwritten
+
+    channel = messaging.Channel(int(sys.argv[2]), int(sys.argv[3]))
+    greeting = channel.receive()
+    if greeting.pop("version") != messaging.VERSION:
+        sys.exit("refute and its worker speak different versions")
+    job.main(channel, greeting)

@@ -1,0 +1,77 @@
+"""Putting probes into a syntax tree. No line or column of the real code moves."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from .marks import KIND, MARK, preamble
+from .sites import Site
+
+
+def mark_sites(marks: Iterable[tuple[Site, int]], keep: Collection[str] = ()) -> None:
+    """Leave each mark just before its site is evaluated.
+
+    `keep` are names that the probe mentions and never reads, which keeps them in a closure.
+    """
+    # Later statements go first, so that an insertion moves no site that is still to come.
+    for site, mark in sorted(marks, key=lambda pair: -(pair[0].index or 0)):
+        probe = _call(MARK, site.node, ast.Constant(mark), ast.Constant(1))
+        if keep:
+            names = ast.Tuple([ast.Name(name, ast.Load()) for name in keep], ast.Load())
+            never = ast.BoolOp(ast.And(), [ast.Constant(0), names])
+            probe = _placed(ast.BoolOp(ast.Or(), [probe, never]), site.node)
+        if isinstance(site.node, ast.stmt):
+            statement = _placed(ast.Expr(probe), site.node)
+            getattr(site.parent, site.field).insert(site.index, statement)
+        else:
+            _put(site, _beside(ast.BoolOp(ast.Or(), [probe, _get(site)]), site.node))
+
+
+def note_kind(site: Site, index: int) -> None:
+    """Record the kind of each value that the expression gives."""
+    probe = _call(KIND, site.node, ast.Constant(index))
+    probe.args.append(_get(site))
+    _put(site, probe)
+
+
+def add_preamble(tree: ast.Module, marks_path: str, loaded_mark: int | None = None) -> None:
+    """Make the module define the probes, and leave `loaded_mark`, before it does anything else."""
+    first = 0 if ast.get_docstring(tree, clean=False) is None else 1
+    while first < len(tree.body) and getattr(tree.body[first], "module", "") == "__future__":
+        first += 1
+    code = preamble(marks_path)
+    if loaded_mark is not None:
+        code += f"\n{MARK}({loaded_mark}, 1)"
+    top = ast.Pass(lineno=1, col_offset=0, end_lineno=1, end_col_offset=0)
+    call = _call("exec", top, ast.Constant(code), ast.Dict([], []))
+    tree.body.insert(first, _placed(ast.Expr(call), top))
+
+
+def _call(name: str, at: ast.AST, *arguments: ast.expr) -> Any:
+    return _placed(ast.Call(ast.Name(name, ast.Load()), list(arguments), []), at)
+
+
+def _placed(new: Any, at: Any) -> Any:
+    for node in ast.walk(new):
+        if node._attributes:
+            node.lineno = node.end_lineno = at.lineno  # type: ignore[attr-defined]
+            node.col_offset = node.end_col_offset = at.col_offset  # type: ignore[attr-defined]
+    return new
+
+
+def _beside(new: ast.expr, at: ast.AST) -> ast.expr:
+    return ast.copy_location(new, at)
+
+
+def _get(site: Site) -> Any:
+    value = getattr(site.parent, site.field)
+    return value if site.index is None else value[site.index]
+
+
+def _put(site: Site, node: ast.expr) -> None:
+    if site.index is None:
+        setattr(site.parent, site.field, node)
+    else:
+        getattr(site.parent, site.field)[site.index] = node

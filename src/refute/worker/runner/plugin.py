@@ -1,0 +1,145 @@
+"""The runner's hold on pytest. Every hook that it uses is here."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from ..messages import Ending, Point, Stage
+from . import items
+from .options import neutralise
+
+if TYPE_CHECKING:
+    from .recorder import Recorder
+    from .server import Runner
+
+Wrapper = Generator[None, Any, None]
+
+
+class Plugin:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._basetemp = os.path.join(runner.setup.tmp, "pytest")
+
+    @property
+    def _recorder(self) -> Recorder | None:
+        return self._runner.attempt.recorder if self._runner.attempt else None
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_load_initial_conftests(self, early_config: Any) -> Wrapper:
+        neutralise(early_config.known_args_namespace, self._basetemp)
+        self._runner.hazards.own_captured_output(early_config)
+        outcome = yield
+        attempt = self._runner.attempt
+        if outcome.excinfo and attempt and not attempt.recorder:
+            error = outcome.excinfo[1]
+            where = os.path.relpath(getattr(error, "path", "conftest.py"), self._runner.setup.tree)
+            attempt.end(Ending.EXCEPTION, _last_line(str(error)), where)
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: Any) -> Wrapper:
+        neutralise(config.option, self._basetemp)
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, specname="pytest_make_collect_report")
+    def pytest_make_collect_report_recorded(self, collector: Any) -> Wrapper:
+        recorder = self._recorder if _is_file(collector) else None
+        if recorder:
+            recorder.collecting()
+        yield
+        if recorder:
+            recorder.collected(collector.nodeid)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_make_collect_report(self, collector: Any) -> Any:
+        if _is_file(collector) and self._unwanted(collector.nodeid):
+            return pytest.CollectReport(collector.nodeid, "passed", None, [])
+        return None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
+        return [] if self._unwanted(f"{collector.nodeid}::{name}") else None
+
+    def _unwanted(self, node_id: str) -> bool:
+        attempt = self._runner.attempt
+        return attempt is not None and attempt.wanted is not None and node_id not in attempt.wanted
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.failed and (attempt := self._runner.attempt):
+            if attempt.recorder:
+                attempt.recorder.collection_failed(report.nodeid, str(report.longrepr))
+            else:
+                attempt.end(Ending.EXCEPTION, _last_line(str(report.longrepr)), report.nodeid)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: Any) -> bool:
+        runner = self._runner
+        if session.testsfailed and not session.config.option.continue_on_collection_errors:
+            raise session.Interrupted(f"{session.testsfailed} errors during collection")
+        if session.config.option.collectonly:
+            return True
+        by_index = items.match(session.items, runner.known.ids)
+        if recorder := self._recorder:
+            recorder.collection_finished(session)
+        elif runner.attempt is None or runner.attempt.trial.widen:
+            runner.watch = runner.watching()
+        if runner.attempt is None:
+            self._walk(session, by_index)
+        assert runner.attempt is not None
+        runner.attempt.run_tests(session, by_index)
+        return True
+
+    def _walk(self, session: Any, by_index: dict[int, Any]) -> None:
+        """Run the suite unmutated, pausing before each test. Only a forked child returns."""
+        runner = self._runner
+        if not len(by_index) == len(session.items) == len(runner.known.ids):
+            runner.refuse("pytest collected other tests than in the baseline")
+        for index in range(len(by_index)):
+            runner.pause(Point(Stage.TEST, index))
+            if runner.attempt:
+                return
+            item = by_index[index]
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=by_index.get(index + 1))
+            session.testsfailed = 0
+        runner.refuse("the run went past this point")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: Any) -> None:
+        # The last test was torn down for its neighbour in the suite, which may have been skipped.
+        state = item.session._setupstate
+        if state.stack and next(reversed(state.stack)) not in item.listchain():
+            state.teardown_exact(item)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
+        shared, recorder = fixturedef.scope != "function", self._recorder
+        if shared and recorder:
+            recorder.fixture_begins()
+        outcome = yield
+        if shared and recorder:
+            recorder.fixture_ends(fixturedef.argname)
+        if (watch := self._runner.watch) and not outcome.excinfo:
+            if shared:
+                name = f"fixture {fixturedef.baseid}::{fixturedef.argname}"
+                watch.memory.add(name, outcome.get_result())
+                fixturedef.addfinalizer(lambda: watch.memory.drop(name))
+            elif fixturedef.argname == "tmp_path":
+                watch.files.disregard(str(outcome.get_result()))
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        attempt = self._runner.attempt
+        if attempt and attempt.recorder:
+            attempt.recorder.reported(report)
+        elif attempt and report.failed:
+            attempt.failed(str(report.longrepr))
+
+
+def _is_file(collector: Any) -> bool:
+    return isinstance(collector, pytest.File) and not isinstance(collector, pytest.Package)
+
+
+def _last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2].removeprefix("E ").strip()[:300]

@@ -1,0 +1,119 @@
+"""Source files that are read rather than imported: run as scripts, rewritten, copied, inspected.
+
+No probe runs then, so whoever reads a file is taken to depend on all of it.
+"""
+
+from __future__ import annotations
+
+import linecache
+import os
+import resource
+import sys
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+from ..sandbox import processes
+from .opened import SourceFiles
+
+# These read source only to show it, or to find docstrings and constants in it.
+_ONLOOKERS = frozenset(
+    {"doctest", "warnings", "_py_warnings", "traceback", "logging", "pdb", "bdb", "tracemalloc"}
+    | {"_pytest", "hypothesis", "_refute_worker"}
+)
+_LOADERS = ("importlib._bootstrap", "_frozen_importlib", "_pytest.assertion.rewrite")
+
+
+class Reads:
+    def __init__(self, sources: SourceFiles, first_opened: Callable[[str], None]) -> None:
+        self._sources, self._first_opened = sources, first_opened
+        self._opened: set[str] = set()
+        self._read: set[str] = set()
+        self._accessed_here: set[str] = set()
+        self._children = _children_usage()
+        self._busy = False
+        self._access_times_work = self._prepare()
+        self.spawned = False
+        sys.addaudithook(self._audit)
+        self._getlines = linecache.getlines
+        linecache.getlines = self._noting_getlines
+
+    def take(self, everywhere: bool = False) -> set[str]:
+        """The files read since the last call, by this process or by a child."""
+        self._busy = True
+        usage, self._children = self._children, _children_usage()
+        spawned = usage != self._children or bool(processes.children())
+        self.spawned |= spawned
+        if spawned and not self._access_times_work:
+            self._read.update(self._sources.filenames.values())
+        elif spawned or (everywhere and self.spawned):
+            accessed = {name for name in self._sources.filenames if _accessed(name)}
+            self._read.update(self._sources.filenames[name] for name in accessed)
+            self._accessed_here |= accessed
+        while self._accessed_here:
+            _mark_unread(self._accessed_here.pop())
+        read, self._read, self._busy = self._read, set(), False
+        return read
+
+    def _prepare(self) -> bool:
+        """A child's reads show in a file's access time, which the file system may not keep."""
+        names = list(self._sources.filenames)
+        probe = max(names, key=os.path.getsize)
+        _mark_unread(probe)
+        with open(probe, "rb") as file:
+            file.read(1)
+        kept = _accessed(probe)
+        for name in names:
+            _mark_unread(name)
+        return kept
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event != "open" or self._busy or not (path := self._sources.behind(arguments[0])):
+            return
+        self._busy = True
+        try:
+            if path not in self._opened:
+                self._opened.add(path)
+                self._first_opened(path)
+            if os.fsdecode(arguments[0]).endswith(".py"):
+                self._accessed_here.add(self._sources.filename(path))
+                self._note(path, sys._getframe(1))
+        finally:
+            self._busy = False
+
+    def _noting_getlines(self, filename: str, module_globals: Any = None) -> list[str]:
+        if path := self._sources.filenames.get(filename):
+            self._note(path, sys._getframe(1))
+        return self._getlines(filename, module_globals)
+
+    def _note(self, path: str, frame: FrameType | None) -> None:
+        while frame:
+            module = str(frame.f_globals.get("__name__"))
+            package = module.partition(".")[0]
+            if frame.f_code is not Reads._noting_getlines.__code__:
+                if module.startswith(_LOADERS):
+                    break
+                if package in _ONLOOKERS or frame.f_code.co_name == "getframeinfo":
+                    return
+                if package not in sys.stdlib_module_names:
+                    break
+            frame = frame.f_back
+        self._read.add(path)
+
+
+def _children_usage() -> tuple[float, ...]:
+    return tuple(resource.getrusage(resource.RUSAGE_CHILDREN))
+
+
+def _accessed(filename: str) -> bool:
+    try:
+        return os.stat(filename).st_atime_ns > 0
+    except OSError:
+        return True
+
+
+def _mark_unread(filename: str) -> None:
+    try:
+        os.utime(filename, ns=(0, os.stat(filename).st_mtime_ns))
+    except OSError:  # A test removed it, and it counts as read from now on.
+        return

@@ -1,0 +1,145 @@
+"""Writing down an unmutated run: each test's result, what it reached and what it left behind."""
+
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+from ..channel import Message
+from ..messages import Record
+from ..state import objects
+from ..state.watch import Watch
+from .clock import now
+from .reads import Reads
+
+if TYPE_CHECKING:
+    from .server import Runner
+
+_LONGEST_WORDS = 4000
+
+Touch = int | str
+"""A probe's mark, or the path of a source file that was read."""
+
+
+class Recorder:
+    def __init__(self, runner: Runner, level: Record) -> None:
+        self._runner = runner
+        self._began = now()
+        self._startup = 0.0
+        self._tests: list[Message] = []
+        self._test: Message = {}
+        self._errors: list[tuple[str, str]] = []
+        self._opened: list[tuple[str, str]] = []
+        self._setting_up: list[str] = []
+        self._early: set[Touch] = set()
+        self._now: set[Touch] = set()
+        self._outer: list[set[Touch]] = []
+        self._by_fixture: dict[str, set[Touch]] = {}
+        self._by_test: dict[Touch, bytearray] = {}
+        self._collecting: Watch | None = None
+        self._collected = self._spawned_early = False
+        self._reads = (
+            Reads(runner.sources, self._first_opened) if level is Record.EVERYTHING else None
+        )
+        # Test modules are rewritten once here, and every later run starts from that bytecode.
+        self._unwritten, sys.dont_write_bytecode = sys.dont_write_bytecode, False
+
+    def _first_opened(self, path: str) -> None:
+        if not self._collected:
+            self._opened.append((path, self._runner.hazards.find()))
+
+    def _touched(self, everywhere: bool = False) -> set[Touch]:
+        if self._reads:
+            self._now.update(self._runner.marks.take(), self._reads.take(everywhere))
+        return self._now
+
+    def collecting(self) -> None:
+        if self._reads:
+            self._collecting = self._collecting or self._runner.watching()
+            self._collecting.trace()
+            self._opened_before = len(self._opened)
+
+    def collected(self, file: str) -> None:
+        """Note a test file whose import does more than define its own names."""
+        if self._collecting:
+            changed = self._collecting.trace(imports=False)
+            if changed or len(self._opened) > self._opened_before:
+                self._setting_up.append(file)
+
+    def collection_failed(self, node_id: str, words: str) -> None:
+        self._errors.append((node_id, words[-_LONGEST_WORDS:]))
+
+    def collection_finished(self, session: Any) -> None:
+        sys.dont_write_bytecode = self._unwritten
+        self._collected, self._collecting = True, None
+        self._early, self._now = self._touched(), set()
+        self._startup = now() - self._began
+        width = len(session.items) // 8 + 1
+        self._by_test = defaultdict(lambda: bytearray(width))
+        if self._reads:
+            self._spawned_early = self._reads.spawned
+            self._runner.watch = self._runner.watching()
+
+    def fixture_begins(self) -> None:
+        self._outer.append(self._touched())
+        self._now = set()
+
+    def fixture_ends(self, name: str) -> None:
+        """What a shared fixture computes is handed to every test that uses it."""
+        self._by_fixture.setdefault(name, set()).update(self._touched())
+        self._now |= self._outer.pop()
+
+    def before(self, item: Any) -> None:
+        hazard = self._runner.hazards.find() if self._reads else ""
+        self._test = {"id": item.nodeid, "status": "passed", "words": "", "hazard": hazard}
+        self._request = getattr(item, "_request", None)
+
+    def reported(self, report: Any) -> None:
+        if report.failed and self._test["status"] != "failed":
+            self._test |= {"status": "failed", "words": str(report.longrepr)[-_LONGEST_WORDS:]}
+        elif report.skipped and self._test["status"] == "passed" and not hasattr(report, "context"):
+            reason = report.longrepr[-1] if isinstance(report.longrepr, tuple) else ""
+            self._test |= {"status": "skipped", "words": getattr(report, "wasxfail", reason)}
+
+    def after(self, item: Any, seconds: float) -> None:
+        touched, self._now = self._touched(), set()
+        asked = self._request.fixturenames if self._request else ()
+        for name in {*getattr(item, "fixturenames", ()), *asked} & self._by_fixture.keys():
+            touched |= self._by_fixture[name]
+        self._request = None
+        self._credit(touched, len(self._tests))
+        watch = self._runner.watch
+        trace = watch.trace() if watch else ""
+        left = "; ".join(watch.why)[:200] if watch else ""
+        self._tests.append(
+            self._test | {"seconds": seconds, "trace": trace, "left": left, "breadth": len(touched)}
+        )
+
+    def _credit(self, touched: set[Touch], index: int) -> None:
+        byte, bit, by_test = index >> 3, 1 << (index & 7), self._by_test
+        for touch in touched:
+            by_test[touch][byte] |= bit
+
+    def finish(self) -> Message:
+        if self._tests:
+            self._credit(self._touched(), len(self._tests) - 1)
+            # A daemon's reads are seen only now, and nothing says which test they were for.
+            self._now = set()
+            self._early |= self._touched(everywhere=True)
+        for stream in (sys.stdout, sys.stderr):
+            stream.flush()
+        modules = [m for m in list(sys.modules.values()) if issubclass(type(m), type(sys))]
+        files = [objects.namespace(module).get("__file__") for module in modules]
+        return {
+            "tests": self._tests,
+            "errors": self._errors,
+            "startup": self._startup,
+            "opened": self._opened,
+            "setting_up": self._setting_up,
+            "spawned": bool(self._reads and self._reads.spawned),
+            "spawned_early": self._spawned_early,
+            "early": list(self._early),
+            "reached": [(touch, bits.hex()) for touch, bits in self._by_test.items()],
+            "modules": [file for file in files if type(file) is str],
+        }

@@ -1,0 +1,203 @@
+"""Pausing the unmutated run where a trial asks, and forking the trial from there."""
+
+from __future__ import annotations
+
+import atexit
+import json
+import os
+import sys
+import threading
+from typing import Any, NoReturn
+
+from .. import redirect
+from ..channel import Channel, Closed, Message
+from ..disk.snapshot import Snapshot, TooLarge
+from ..messages import START, Ending, Known, Point, Record, Report, Setup, Stage, Trial
+from ..probes.marks import Marks
+from ..sandbox import audit, landlock, processes
+from ..state.process import Seeding
+from ..state.watch import Watch
+from .attempt import Attempt
+from .hazards import Hazards, Offsets
+from .opened import SourceFiles
+from .plant import Planter
+from .progress import Progress
+from .recorder import Recorder
+from .supervise import supervise
+from .swap import Living, Swap, Unfit
+
+
+def main(channel: Channel, job: Message) -> None:
+    Runner(channel, Setup(**job)).run()
+
+
+class Runner:
+    """`attempt` is None in the process that pauses, and is the trial in each forked child."""
+
+    def __init__(self, channel: Channel, setup: Setup) -> None:
+        self.setup = setup
+        self.known = Known()
+        if setup.known:
+            with open(setup.known, encoding="utf-8") as file:
+                self.known = Known(**json.load(file))
+        self.attempt: Attempt | None = None
+        self.watch: Watch | None = None
+        self.sources = SourceFiles(setup)
+        self.marks = Marks(setup.marks)
+        self.progress = Progress()
+        self.disk = Snapshot(setup.home, {setup.tree: setup.template})
+        self.seeding = Seeding()
+        self._channel = channel
+        self._planter = Planter(setup)
+        self._living = Living(self.sources.filenames)
+        self._fence = landlock.signal_fence()
+        self._pending: Trial | None = None
+        self._paused = False
+        self._opened: set[str] = set()
+        self._pid = os.getpid()
+        audit.install()
+        self.hazards = Hazards()
+        for fd in (channel.incoming, channel.outgoing):
+            os.set_inheritable(fd, False)
+
+    def run(self) -> NoReturn:
+        processes.become_subreaper()
+        sys.path[0] = os.getcwd()  # As `python -m pytest` has it.
+        sys.executable = self.setup.executable
+        redirect.install(self.setup.redirects)
+        self.pause(START)
+        if self.attempt is None:
+            sys.addaudithook(self._before_open)
+        status, message = self._run_pytest()
+        if self.attempt is None:
+            self.refuse(f"pytest ended with status {status} before this point. {message}")
+        self.attempt.shutting_down()
+        # What the interpreter does on its way out, less the freeing of every object.
+        threading._shutdown()  # type: ignore[attr-defined]
+        atexit._run_exitfuncs()
+        self.attempt.exited(status, message)
+
+    def _run_pytest(self) -> tuple[int, str]:
+        try:
+            import pytest
+
+            from .plugin import Plugin
+
+            main_file = os.path.join(os.path.dirname(pytest.__file__), "__main__.py")
+            sys.argv = [main_file, *self.setup.pytest_args]
+            return int(pytest.main(list(self.setup.pytest_args), [Plugin(self)])), ""
+        except BaseException as error:
+            return 1, f"{type(error).__name__}: {error}"
+
+    def watching(self) -> Watch:
+        return Watch(self.setup, self.disk, self.seeding)
+
+    def _before_open(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event != "open" or self.attempt or self._paused:
+            return
+        path = self.sources.behind(arguments[0])
+        if path is None or path in self._opened or os.getpid() != self._pid:
+            return
+        self._opened.add(path)
+        if self._pending and self._pending.point.path == path:
+            self.pause(self._pending.point)
+
+    def pause(self, here: Point) -> None:
+        """Serve trials until one wants a later point. A forked child returns too."""
+        if os.getpid() != self._pid:
+            os._exit(0)  # A test forked, and its child ran on.
+        trial = self._pending or self._receive()
+        self._paused, ready = True, False
+        while trial.point <= here:
+            try:
+                if trial.point != here:
+                    raise Unfit("the run went past this point")
+                if not ready:
+                    self._get_ready(here)
+                    ready = True
+                report = self._try(trial)
+            except Unfit as reason:
+                report = Report(Ending.UNFIT, str(reason))
+            if report is None:
+                return
+            self._reply(report)
+            trial = self._receive()
+        self._pending, self._paused = trial, False
+
+    def refuse(self, reason: str) -> NoReturn:
+        while os.getpid() == self._pid:
+            self._reply(Report(Ending.UNFIT, reason))
+            self._receive()
+        os._exit(0)
+
+    def _get_ready(self, here: Point) -> None:
+        if hazard := self.hazards.find():
+            raise Unfit(hazard)
+        if self.watch:
+            self.watch.trace()
+        try:
+            self.disk.adopt()
+        except TooLarge:
+            raise Unfit("the tests wrote too much to put back") from None
+        if here != START:
+            self._living.update()
+        self._folder = os.getcwd()
+        self._offsets = Offsets(self.hazards.fds)
+
+    def _try(self, trial: Trial) -> Report | None:
+        try:
+            swap = self._plant(trial)
+            self.marks.take()
+            self.progress.reset(0.0 if trial.point.stage is Stage.TEST else self.known.startup)
+            random_state = self.seeding.state()
+            incoming, outgoing = os.pipe()
+            pid = os.fork()
+        except BaseException:
+            self.disk.restore()
+            raise
+        if pid == 0:
+            os.close(incoming)
+            self._channel.close()
+            self.hazards.own(outgoing)
+            os.setsid()
+            self._fence()
+            self.seeding.put_back(random_state)
+            recorder = Recorder(self, trial.record) if trial.record > Record.NOTHING else None
+            self.attempt = Attempt(self, trial, swap, Channel(-1, outgoing), recorder)
+            return None
+        os.close(outgoing)
+        try:
+            return supervise(pid, incoming, trial, self.progress, self.marks, self._channel)
+        finally:
+            os.close(incoming)
+            self._offsets.put_back()
+            if trial.record is Record.NOTHING:
+                self.disk.restore()
+                os.chdir(self._folder)  # The trial may have removed it, and it is a new one now.
+
+    def _plant(self, trial: Trial) -> Swap:
+        swap: Swap = []
+        if edit := trial.edit:
+            in_memory = trial.point.stage is Stage.TEST
+            if in_memory:
+                swap = self._living.swap(self._planter.functions(edit))
+            if trial.on_disk or not in_memory:
+                self._planter.write(edit, compiled=not in_memory or trial.reloaded)
+        self._planter.write_files(trial.files)
+        if trial.widen:
+            self.disk.changed()
+        return swap
+
+    def _receive(self) -> Trial:
+        try:
+            message = self._channel.receive()
+        except Closed:
+            os._exit(0)
+        assert message is not None
+        return Trial.from_wire(message)
+
+    def _reply(self, report: Report) -> None:
+        try:
+            self._channel.send({"report": report.to_wire()})
+        except Closed:
+            os._exit(0)

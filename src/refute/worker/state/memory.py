@@ -1,0 +1,237 @@
+"""Noticing, between tests, any change to the objects that the project's modules can reach."""
+
+from __future__ import annotations
+
+import gc
+import sys
+import types
+from collections import deque
+from dataclasses import dataclass
+from itertools import chain
+from operator import is_
+from typing import Any
+
+from ..messages import OPAQUE
+from . import objects
+from .digest import Describer, Indescribable
+
+MOST_WATCHED = 200_000
+_MISSING = object()
+
+
+@dataclass
+class _Watched:
+    value: Any
+    name: str
+    parts: list[Any]
+    hidden: object
+    deep: bool = True
+
+
+class Memory:
+    """Holds every mutable object reachable from the project, and what each of them held.
+
+    The usual answer, that nothing changed, takes a few passes in C over flat lists.
+    """
+
+    def __init__(self, tree: str) -> None:
+        self._tree = tree + "/"
+        self._watched: dict[int, _Watched] = {}
+        self._names: dict[int, str] = {}
+        self._kept: dict[int, Any] = {}
+        self._roots: dict[str, list[int]] = {}
+        self._modules: dict[str, Any] = {}
+        self._flat: list[Any] | None = None
+        self._new_modules()
+
+    def add(self, name: str, value: object) -> None:
+        """Watch a shared fixture's value, until `drop`."""
+        self._roots[name] = self._discover([(name, value)])
+
+    def drop(self, name: str) -> None:
+        for key in self._roots.pop(name, ()):
+            for table in (self._watched, self._names, self._kept):
+                table.pop(key, None)
+            self._flat = None
+
+    def changes(self, imports: bool = True) -> list[str]:
+        """Describe what changed since the last call. A module of the project that was imported
+        meanwhile is opaque: later tests use what it made without running a line of it."""
+        if len(self._kept) > MOST_WATCHED:
+            return [OPAQUE]
+        try:
+            found = [] if self._flat is not None and self._unchanged() else self._differences()
+            if len(sys.modules) != len(self._modules) and self._new_modules() and imports:
+                found.append(OPAQUE)
+            if self._flat is None:
+                self._flatten()
+        except (Indescribable, RuntimeError):  # Another thread may be changing a dictionary.
+            return [OPAQUE]
+        return found
+
+    def _ours(self, holder: Any) -> bool:
+        return objects.defined_under(holder, self._tree)
+
+    def _new_modules(self) -> bool:
+        before, self._modules = self._modules, dict(sys.modules)
+        fresh = [
+            (name, module)
+            for name, module in self._modules.items()
+            if before.get(name) is not module and self._ours(module)
+        ]
+        self._discover(fresh)
+        return bool(fresh)
+
+    def _discover(self, roots: list[tuple[str, Any]]) -> list[int]:
+        queue, found, kept = deque(roots), [], self._kept
+        while queue and len(kept) <= MOST_WATCHED:
+            name, value = queue.popleft()
+            kind = type(value)
+            if kind in objects.ATOMS or id(value) in kept:
+                continue
+            kept[id(value)] = value
+            found.append(id(value))
+            if issubclass(kind, (type, types.ModuleType)):
+                if self._ours(value):
+                    self._names[id(value)] = name
+                    queue.appendleft((name, objects.namespace(value)))
+                elif not issubclass(kind, type) and value is not sys:
+                    # The project may patch a module that it imports.
+                    self._watch(objects.namespace(value), name, deep=False)
+                continue
+            shape = objects.shape_of(value)
+            if shape.inert:
+                continue
+            objects.settle(value)
+            if kind is dict:
+                self._watch(value, name)
+                queue.extend(_entries(value, name))
+                continue
+            if kind not in objects.FROZEN and (gc.is_tracked(value) or shape.hides):
+                self._watch(value, name)
+            queue.extend((name, part) for part in objects.parts(value))
+        return found
+
+    def _watch(self, value: Any, name: str, deep: bool = True) -> None:
+        hidden = objects.shape_of(value).hidden(value)
+        self._watched[id(value)] = _Watched(value, name, objects.parts(value), hidden, deep)
+        self._names[id(value)] = name
+        self._kept[id(value)] = value
+        self._flat = None
+
+    def _flatten(self) -> None:
+        self._dicts, self._plain, self._special = [], [], []
+        for entry in self._watched.values():
+            shape = objects.shape_of(entry.value)
+            if type(entry.value) is dict:
+                self._dicts.append(entry.value)
+            elif (
+                shape.hides or shape.sealed or shape.variable or issubclass(type(entry.value), dict)
+            ):
+                self._special.append(entry)
+            else:
+                self._plain.append(entry.value)
+        self._sized = self._dicts + [v for v in self._plain if type(v) in (list, set, deque)]
+        self._sizes = list(map(len, self._sized))
+        self._flat = list(self._everything())
+
+    def _everything(self) -> chain[Any]:
+        return chain(
+            chain.from_iterable(self._dicts),
+            chain.from_iterable(map(dict.values, self._dicts)),
+            gc.get_referents(*self._plain),
+            (_MISSING,),
+        )
+
+    def _unchanged(self) -> bool:
+        return (
+            list(map(len, self._sized)) == self._sizes
+            and all(map(is_, self._everything(), self._flat or ()))
+            and not any(map(_differs, self._special))
+        )
+
+    def _differences(self) -> list[str]:
+        changed = [entry for entry in self._watched.values() if _differs(entry)]
+        before = [(entry.parts, entry.hidden) for entry in changed]
+        for entry in changed:
+            entry.parts = objects.parts(entry.value)
+            entry.hidden = objects.shape_of(entry.value).hidden(entry.value)
+        self._flat = None
+        try:
+            found = [
+                self._describe(entry, *old) for entry, old in zip(changed, before, strict=True)
+            ]
+        finally:
+            for entry in changed:
+                if type(entry.value) is not dict:
+                    self._discover([(entry.name, part) for part in entry.parts])
+                elif entry.deep:
+                    self._discover(_entries(entry.value, entry.name))
+        return sorted(filter(None, found))
+
+    def _describe(self, entry: _Watched, old_parts: list[Any], old_hidden: object) -> str:
+        """The change to one object; nothing if its content was only replaced by an equal one."""
+
+        def told(value: object) -> str:
+            return (
+                "absent"
+                if value is _MISSING
+                else Describer(self._names, self._ours).describe(value)
+            )
+
+        if type(entry.value) is not dict:
+            before = [*map(told, old_parts), repr(old_hidden)]
+            after = [*map(told, entry.parts), repr(entry.hidden)]
+            if issubclass(type(entry.value), set):
+                before, after = sorted(before), sorted(after)
+            return "" if before == after else f"{entry.name}={after}"
+
+        old, new = _by_key(old_parts), _by_key(entry.parts)
+        lines = []
+        for token in new | old:
+            (key, was), (_, now) = (
+                old.get(token, (None, _MISSING)),
+                new.get(token, (None, _MISSING)),
+            )
+            key = new[token][0] if token in new else key
+            if was is now or _bookkeeping(key):
+                continue
+            if was is _MISSING and issubclass(type(now), types.ModuleType):
+                continue  # A package gains an attribute when a submodule is imported.
+            if (content := told(now)) != told(was):
+                lines.append(f"{told(key)}:{content}")
+        if not lines and old.keys() == new.keys() and list(old) != list(new):
+            named = "__name__" in new or "__module__" in new
+            lines = [] if named else [told(key) for key, _ in new.values()]
+        return f"{entry.name}={lines}" if lines else ""
+
+
+def _differs(entry: _Watched) -> bool:
+    now = objects.parts(entry.value)
+    if len(now) != len(entry.parts) or not all(map(is_, now, entry.parts)):
+        return True
+    shape = objects.shape_of(entry.value)
+    return shape.hides and shape.hidden(entry.value) != entry.hidden
+
+
+def _bookkeeping(key: object) -> bool:
+    return type(key) is str and (key in objects.BOOKKEEPING or key.startswith("_hypothesis"))
+
+
+def _entries(table: dict[Any, Any], name: str) -> list[tuple[str, Any]]:
+    found = []
+    for key, value in list(table.items()):
+        if type(key) is not str:
+            found += [(name, key), (name, value)]
+        elif type(value) not in objects.ATOMS and not _bookkeeping(key):
+            found.append((f"{name}.{key}"[:200], value))
+    return found
+
+
+def _by_key(parts: list[Any]) -> dict[object, tuple[Any, Any]]:
+    """A dictionary's entries again, without calling the `__hash__` of a key."""
+    half = len(parts) // 2
+    return {
+        key if type(key) is str else id(key): (key, value)
+        for key, value in zip(parts[:half], parts[half:], strict=True)
+    }
