@@ -4,9 +4,9 @@ import enum
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from refute.engine.masks import mask_of
+from refute.engine.masks import between, mask_of
 from refute.worker.channel import Message
-from refute.worker.messages import Known
+from refute.worker.messages import Known, is_local
 from refute.worker.sandbox.journal import Allowance, Event
 
 
@@ -50,6 +50,7 @@ class Baseline:
     spawned_early: bool
     early: frozenset[int | str]
     """The marks left, and the source files read, before the first test."""
+    in_fixtures: frozenset[int | str]
     reached: dict[int | str, int]
     """For each mark and each source file that is read, the tests that touch it."""
     observed: bool = True
@@ -71,16 +72,38 @@ class Baseline:
             spawned=record["spawned"],
             spawned_early=record["spawned_early"],
             early=frozenset(record["early"]),
+            in_fixtures=frozenset(record["in_fixtures"]),
             reached={
                 touch: int.from_bytes(bytes.fromhex(bits), "little")
                 for touch, bits in record["reached"]
             },
         )
 
+    def writers(self, tests: int) -> int:
+        """The tests that leave changed some state that one of `tests` could see."""
+        found = self.unobserved
+        for writers, onlookers in self._scopes:
+            found |= writers if tests & onlookers else 0
+        return found
+
+    def with_writers(self, tests: int) -> int:
+        """`tests`, and all that must run before the last of them for it to see its usual state."""
+        earlier = between(0, tests.bit_length())
+        while (more := tests | self.writers(tests) & earlier) != tests:
+            tests = more
+        return tests
+
     @cached_property
-    def writers(self) -> int:
-        """The tests that leave state changed."""
-        return self.unobserved | mask_of(i for i, test in enumerate(self.tests) if test.trace)
+    def _scopes(self) -> list[tuple[int, int]]:
+        files = [test.id.partition("::")[0] for test in self.tests]
+        by_scope: dict[str, list[int]] = {}
+        for index, test in enumerate(self.tests):
+            if test.trace:
+                by_scope.setdefault(files[index] if is_local(test.trace) else "", []).append(index)
+        return [
+            (mask_of(writers), mask_of(i for i, file in enumerate(files) if scope in ("", file)))
+            for scope, writers in by_scope.items()
+        ]
 
     @property
     def limit(self) -> float:

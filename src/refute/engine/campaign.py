@@ -12,7 +12,7 @@ from refute.engine.bytecode import Bytecode
 from refute.engine.controls import Control, controls_for
 from refute.engine.judge import Court, Judge, Unsuitable
 from refute.engine.lane import Conditions, Lane
-from refute.engine.masks import between, indices_of, mask_of
+from refute.engine.masks import indices_of, mask_of
 from refute.engine.pool import Pool
 from refute.engine.ranking import Ranking
 from refute.engine.steadiness import Steadiness, Unmutated
@@ -137,7 +137,7 @@ class Campaign:
         killers &= ~steadiness.flaky
         if not killers:
             return
-        tests = indices_of(killers | baseline.writers & between(0, killers.bit_length()))
+        tests = indices_of(baseline.with_writers(killers))
         seconds = 0.02 + sum(baseline.tests[index].seconds for index in tests)
         times = min(max(int(_STEADINESS_SECONDS / seconds), 1), _MOST_STEADINESS_RUNS)
         point = next(self._targets.points("", 0))

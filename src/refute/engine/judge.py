@@ -18,7 +18,7 @@ from refute.engine.targets import Target
 from refute.engine.verdict import Fate, Verdict
 from refute.worker.messages import UNKNOWN, Ending, Point, Report, Stage, Trial
 
-_GUESS_GRACE, _ORDERED_GRACE = 0.06, 0.3
+_GUESS_GRACE, _ORDERED_GRACE = 0.06, 0.5
 _MOST_STALLS = 3
 _MOST_ROUNDS = 25
 _NOT_WORTH_GUESSING = 0.004
@@ -65,9 +65,11 @@ class Judge:
         if not target.early and self._seconds(target.covering) < _NOT_WORTH_GUESSING:
             return None
         unusable = steadiness.flaky | steadiness.dependent | between(0, self._first)
-        guesses = self._ranking.guesses(target, unusable)
+        guesses = self._ranking.guesses(target, unusable, self._first)
         while guesses and len(self._stalls) < _MOST_STALLS:
-            trial = dataclasses.replace(self._alone(guesses), grace=_GUESS_GRACE)
+            trial = self._alone(guesses)
+            reuse = self._swapping and not (trial.on_disk or target.in_fixture)
+            trial = dataclasses.replace(trial, grace=_GUESS_GRACE, reuse=reuse)
             run = self._lane.run(trial)
             report = run.report
             if report.ending is Ending.UNFIT and self._swapping:
@@ -129,10 +131,15 @@ class Judge:
             self._steadiness.control(self._lane, self._up_to(trial, failure, ordered))
             self._doubts[culprit] = f"the sandbox did not let it {denied[0]}"
             return None
-        writers = self._baseline.writers
-        before = writers & between(self._first, max(culprit, 0))
+        writers = self._baseline.writers(mask_of([culprit]))
+        history = between(self._first, max(culprit, 0))
+        before = (
+            history & self._baseline.with_writers(mask_of([culprit]) | writers & history)
+            if writers & history
+            else 0
+        )
         faithful = ordered or not (before or writers & mask_of(failure.tests[:-1]))
-        if failure.echoed and failure.reached and faithful:
+        if faithful and self._echo_suffices(trial, failure):
             return self._killed(failure)
 
         same = self._up_to(trial, failure, ordered)
@@ -144,7 +151,7 @@ class Judge:
             grace = None if ordered else _ORDERED_GRACE
             again = self._lane.run(dataclasses.replace(short, grace=grace)).report
             if _alike(again, failure):
-                if again.echoed and again.reached:
+                if self._echo_suffices(short, again):
                     return self._killed(again)
                 if (verdict := self._if_control_passes(short, again, ordered=False)) or not ordered:
                     return verdict
@@ -162,6 +169,19 @@ class Judge:
         if self._steadiness.unsteady(self._lane, same) is not Unmutated.FLAKY and ordered:
             self._doubts[culprit] = f"{_name(failure)} fails with it only on some runs"
         return None
+
+    def _echo_suffices(self, trial: Trial, failure: Report) -> bool:
+        """Whether the runs made inside the trial's own process confirm the failure."""
+        if not (failure.echoed and failure.reached):
+            return False
+        if self._swapping:
+            return True
+        # An imported mutant cannot be taken out again, so its control is another process.
+        if trial.collect is None or sorted(failure.tests) != list(failure.tests):
+            return False
+        ran = dataclasses.replace(trial, tests=failure.tests)
+        unmutated, control = self._steadiness.control(self._lane, ran)
+        return unmutated is Unmutated.PASSES and control.echoed
 
     def _if_control_passes(
         self, trial: Trial, failure: Report, ordered: bool, times: int = 1
@@ -198,7 +218,7 @@ class Judge:
     def _ordered(self, passing_over: list[int]) -> Trial:
         target, steadiness = self._target, self._steadiness
         ignore = steadiness.flaky | mask_of([*self._doubts, *passing_over])
-        needed = target.covering | self._baseline.writers & between(0, target.covering.bit_length())
+        needed = self._baseline.with_writers(target.covering)
         needed &= between(self._first, len(self._baseline.tests))
         rest = between(self._first, len(self._baseline.tests)) & ~needed
         whole = self._whole or needed & steadiness.dependent
@@ -213,7 +233,9 @@ class Judge:
         # No test is needed to fail at collection, but the files that hold them are.
         tests = failure.tests or trial.tests
         finish = ordered and failure.culprit == UNKNOWN
-        return dataclasses.replace(trial, tests=tests, widen=False, finish=finish, grace=None)
+        return dataclasses.replace(
+            trial, tests=tests, widen=False, finish=finish, grace=None, reuse=False
+        )
 
     def _trial(self, tests: tuple[int, ...] | None, **more: object) -> Trial:
         target = self._target

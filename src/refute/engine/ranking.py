@@ -16,7 +16,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]+")
 
 class Ranking:
     def __init__(self, baseline: Baseline, targets: Iterable[Target]) -> None:
-        self._tests = baseline.tests
+        self._baseline, self._tests = baseline, baseline.tests
         self._stems = [stem(test.id) for test in baseline.tests]
         self._words = {name: _words(name) for name in set(self._stems)}
         self._passing = mask_of(i for i, t in enumerate(self._tests) if t.status is Status.PASSED)
@@ -32,8 +32,8 @@ class Ranking:
             # Replaced, not changed: other lanes are reading it.
             self._kills[place] = self._kills[place] + Counter([test])
 
-    def guesses(self, target: Target, without: int) -> list[int]:
-        """A few tests, likeliest killer first."""
+    def guesses(self, target: Target, without: int, first: int) -> list[int]:
+        """A few tests, likeliest killer first, for a trial that starts at the test `first`."""
         chosen: list[int] = []
         seconds = 0.0
         for test in self._candidates(target, self._passing & ~without):
@@ -43,7 +43,9 @@ class Ranking:
             if len(chosen) == _MOST_GUESSES or (chosen and seconds > _SECONDS):
                 break
             chosen.append(test)
-        return chosen
+        # A kill by a test that rests on what earlier ones leave behind costs a second trial.
+        writers = self._baseline.writers
+        return sorted(chosen, key=lambda test: bool(writers(1 << test) & between(first, test)))
 
     def _candidates(self, target: Target, usable: int) -> Iterator[int]:
         line, function, file = _places(target)

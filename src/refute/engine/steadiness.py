@@ -29,7 +29,7 @@ class Steadiness:
         self.dependent = 0
         """Tests that fail unless all the tests before them run."""
         self._baseline, self._remember = baseline, remember
-        self._passed: dict[tuple[object, ...], float] = {}
+        self._passed: dict[tuple[object, ...], Report] = {}
         self._lock = threading.Lock()
 
     def set_aside(self, tests: Iterable[int]) -> None:
@@ -44,16 +44,24 @@ class Steadiness:
         self, lane: Lane, trial: Trial, times: int = 1, afresh: bool = False
     ) -> tuple[Unmutated, Report]:
         """Run `trial` without its fault. Afresh or repeatedly, it is never remembered."""
-        plain = dataclasses.replace(trial, edit=None, files={}, widen=False, echo=False, grace=None)
+        plain = dataclasses.replace(
+            trial,
+            edit=None,
+            files={},
+            widen=False,
+            grace=None,
+            reuse=False,
+            echo=trial.collect is not None,
+        )
         key = plain.point, plain.tests, plain.collect, plain.ignore, plain.finish
-        if times == 1 and not afresh and (seconds := self._passed.get(key)) is not None:
-            return Unmutated.PASSES, Report(Ending.PASSED, seconds=seconds)
+        if times == 1 and not afresh and key in self._passed:
+            return Unmutated.PASSES, self._passed[key]
         for done in range(times):
             report = self._run(lane, plain)
             if report.ending is not Ending.PASSED:
                 return self._look_into(lane, plain, report, passed_before=done > 0), report
         if self._remember:
-            self._passed[key] = report.seconds
+            self._passed[key] = dataclasses.replace(report, tests=())
         return Unmutated.PASSES, report
 
     def unsteady(self, lane: Lane, trial: Trial) -> Unmutated:

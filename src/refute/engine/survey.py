@@ -24,6 +24,8 @@ class Probed:
     operands: tuple[int, ...]
     spot: tuple[int, int, bool] | None
     """The span of an expression, or if True of a simple statement, that is reached when it is."""
+    signature: str | None
+    """For a literal default argument, the name under which a reading of its value is recorded."""
 
 
 @dataclass(frozen=True)
@@ -96,9 +98,9 @@ class Survey:
         self.loaded[answer["path"]] = answer["loaded"]
         self.never_made.update({LeftOut(why): count for why, count in answer["left_out"].items()})
         self.mutants += [
-            Probed(Mutant.from_wire(wire), mark, tuple(operands), spot and tuple(spot))
-            for wire, mark, operands, spot in zip(
-                answer["mutants"], answer["reach"], answer["operands"], answer["spots"], strict=True
+            Probed(Mutant.from_wire(wire), mark, tuple(operands), spot and tuple(spot), signature)
+            for wire, (mark, operands, spot, signature) in zip(
+                answer["mutants"], answer["probes"], strict=True
             )
         ]
 

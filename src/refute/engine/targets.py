@@ -22,6 +22,8 @@ class Target:
     """It is reached before the first test, so that any test may depend on it."""
     read: bool
     """Its file is read as well as imported, and no probe shows what such a reader runs."""
+    in_fixture: bool
+    """A shared fixture's set-up reaches it."""
     reloaded: bool
     points: tuple[Point, ...]
     """Where to try it from: the cheapest point first, a fresh interpreter last."""
@@ -45,8 +47,11 @@ class Targets:
         baseline, mutant = self._baseline, probed.mutant
         readers = baseline.reached.get(mutant.path, 0) | baseline.unobserved
         read_early = mutant.path in baseline.early or not baseline.observed
-        early = read_early or probed.mark in baseline.early
-        covering = baseline.reached.get(probed.mark, 0) | readers
+        touches: list[int | str] = [probed.mark, probed.signature or probed.mark]
+        early = read_early or not baseline.early.isdisjoint(touches)
+        covering = readers
+        for touch in touches:
+            covering |= baseline.reached.get(touch, 0)
         read = bool(readers) or read_early
         swappable = self._swap and covering and not early and not read
         return Target(
@@ -57,6 +62,7 @@ class Targets:
             covering=covering,
             early=early,
             read=read,
+            in_fixture=not baseline.in_fixtures.isdisjoint(touches),
             reloaded=self._loaded[mutant.path] in baseline.reached,
             points=tuple(self.points(mutant.path, first_of(covering) if swappable else None)),
         )

@@ -72,9 +72,12 @@ class Trial:
     finish: bool = False
     """Let pytest and the interpreter shut down, and count a failure or a hang there."""
     echo: bool = False
-    """After a quick failure, run the test again with the edit, and then without it."""
+    """After a quick failure, run the test again with the edit and then, if it was swapped in,
+    without it. With no edit, run the last test twice."""
     on_disk: bool = True
     """False leaves the file alone where swapping code in memory is known to be enough."""
+    reuse: bool = False
+    """It may run in a child that an earlier trial left as it found it."""
     reloaded: bool = False
     """The edited file is imported during the tests, by this process or by a child."""
     record: Record = Record.NOTHING
@@ -130,7 +133,7 @@ class Report:
     reached: bool = False
     """The edited code ran."""
     echoed: bool = False
-    """In the same process the culprit failed again with the edit, then passed without it."""
+    """The runs that `echo` asks for all went as they should."""
     seconds: float = 0.0
     record: Message | None = None
 
@@ -145,6 +148,12 @@ class Report:
 
 OPAQUE = "?"
 """The trace of a test whose effects cannot be compared with another run's."""
+LOCAL = "."
+"""Starts the trace of a test that changes only what its own file alone can reach."""
+
+
+def is_local(trace: str) -> bool:
+    return trace.startswith(LOCAL)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from .mutants.model import Mutant, Operator
 from .mutants.redundant import redundant
 from .mutants.source import Source, UnreadableSource
 from .probes import bytecode, insert, sites
+from .probes.defaults import Default, is_literal, literal_default
 
 
 def main(channel: Channel, job: Message) -> None:
@@ -72,10 +73,12 @@ def _probe(
     loaded = next(marks)
     marked: dict[int, tuple[sites.Site, int]] = {}
     noted: dict[tuple[int, int], tuple[sites.Site | None, int]] = {}
-    reach, operands, spots = [], [], []
+    reach, operands, spots, signatures = [], [], [], []
     for mutant in mutants:
         start, end = sites.place(source, mutant.start), sites.place(source, mutant.end)
-        site = sites.reach_site(tree, start, end, mutant.statement)
+        default = _literal_default(source, tree, mutant, start, end)
+        site = default.entry() if default else sites.reach_site(tree, start, end, mutant.statement)
+        signatures.append(default and f"{source.path}:{default.first_line}")
         if site and id(site.node) not in marked:
             marked[id(site.node)] = site, next(marks)
         reach.append(marked[id(site.node)][1] if site else loaded)
@@ -92,7 +95,23 @@ def _probe(
     insert.mark_sites(marked.values())
     insert.add_preamble(tree, job["marks"], loaded)
     bytecode.write(filename, bytecode.build(tree, filename))
-    return {"loaded": loaded, "reach": reach, "operands": operands, "spots": spots}
+    probes = zip(reach, operands, spots, signatures, strict=True)
+    return {"loaded": loaded, "probes": list(probes)}
+
+
+def _literal_default(
+    source: Source, tree: ast.AST, mutant: Mutant, start: sites.Place, end: sites.Place
+) -> Default | None:
+    """The default argument that the mutant edits, if it is a literal before and after."""
+    if mutant.statement or (default := literal_default(tree, start, end)) is None:
+        return None
+    first, last = source.span(default.node)
+    text = source.text[first : mutant.start] + mutant.replacement + source.text[mutant.end : last]
+    try:
+        [edited] = bytecode.parse(f"({text})", "<default>").body
+    except SyntaxError:
+        return None
+    return default if isinstance(edited, ast.Expr) and is_literal(edited.value) else None
 
 
 def _spot(source: Source, node: ast.AST) -> tuple[int, int, bool] | None:

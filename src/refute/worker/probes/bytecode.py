@@ -3,35 +3,49 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import importlib.util
 import marshal
 import os
 import warnings
+from collections.abc import Iterator
 from types import CodeType
+from typing import Any
 
 _UNCHECKED = 0b01
 _CHECKED = 0b11
 
 
-def parse(text: str, filename: str, flags: int = 0) -> ast.Module:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        tree = compile(text, filename, "exec", flags | ast.PyCF_ONLY_AST, dont_inherit=True)
-    assert isinstance(tree, ast.Module)
+_given: list[list[warnings.WarningMessage]] = []
+
+
+@contextlib.contextmanager
+def warnings_given() -> Iterator[list[warnings.WarningMessage]]:
+    """Collects what `parse` and `build` would have warned of."""
+    _given.append([])
+    try:
+        yield _given[-1]
+    finally:
+        _given.pop()
+
+
+def parse(text: str | bytes, filename: str, flags: int = 0) -> ast.Module:
+    tree: ast.Module = _compile(text, filename, flags | ast.PyCF_ONLY_AST)
     return tree
 
 
 def build(code: ast.Module | str, filename: str, flags: int = 0) -> CodeType:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        built: CodeType = compile(code, filename, "exec", flags, dont_inherit=True)
+    built: CodeType = _compile(code, filename, flags)
     return built
 
 
-def build_counting_warnings(text: str, filename: str, flags: int = 0) -> tuple[CodeType, int]:
+def _compile(code: ast.Module | str | bytes, filename: str, flags: int) -> Any:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        return compile(text, filename, "exec", flags, dont_inherit=True), len(caught)
+        result = compile(code, filename, "exec", flags, dont_inherit=True)
+    for collected in _given:
+        collected.extend(caught)
+    return result
 
 
 def write(path: str, code: CodeType, source: bytes | None = None) -> None:

@@ -61,7 +61,7 @@ def reach_site(tree: ast.AST, start: Place, end: Place, statement: bool) -> Site
     An edit of whole statements is reached when the first of them is.
     """
     found = None
-    for site in _descend(tree, start, start if statement else end):
+    for site in descend(tree, start, start if statement else end):
         if isinstance(site.node, ast.stmt):
             found = site
             if statement and _start(site.node) == start:
@@ -79,7 +79,7 @@ def reach_site(tree: ast.AST, start: Place, end: Place, statement: bool) -> Site
 
 def expression_site(tree: ast.AST, start: Place, end: Place) -> Site | None:
     """The expression that has exactly this span, if a call may stand in its place."""
-    for site in _descend(tree, start, end):
+    for site in descend(tree, start, end):
         if isinstance(site.node, ast.pattern):
             return None
         if isinstance(site.node, ast.expr) and (_start(site.node), _end(site.node)) == (start, end):
@@ -87,7 +87,7 @@ def expression_site(tree: ast.AST, start: Place, end: Place) -> Site | None:
     return None
 
 
-def _descend(node: ast.AST, start: Place, end: Place) -> Iterator[Site]:
+def descend(node: ast.AST, start: Place, end: Place) -> Iterator[Site]:
     while site := next(_holding(node, start, end), None):
         yield site
         node = site.node

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import resource
 import sys
@@ -10,7 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..channel import Channel, Closed
-from ..messages import OPAQUE, UNKNOWN, Ending, Report, Stage, Trial
+from ..messages import OPAQUE, UNKNOWN, Ending, Report, Stage, Trial, is_local
 from . import items, stuck
 from .clock import now
 from .swap import Swap
@@ -26,6 +27,8 @@ _LONGEST_MESSAGE = 300
 _SHUTDOWN = "the end of the test session"
 
 Failure = tuple[Ending, str]
+Step = tuple[int, Any, Any]
+"""A test's index, its item, and the item that follows it in the whole suite."""
 
 
 class Attempt:
@@ -41,12 +44,18 @@ class Attempt:
         self._pid = os.getpid()
         self._cause: Failure | None = None
         self._reached_lately = False
+        self._widened = ""
+        if runner.watch:
+            runner.watch.forked()
         self.wanted = self._wanted()
         if recorder is None:
             _cap(resource.RLIMIT_DATA, runner.setup.memory_mb << 20)
             _cap(resource.RLIMIT_FSIZE, _LARGEST_FILE)
+        self._looks = None
         if trial.edit or trial.files:
-            stuck.look_when_asked(runner.setup.tree, lambda why: self.end(Ending.TIMEOUT, why))
+            syntax = functools.partial(runner.planter.syntax, edit=trial.edit)
+            ended = functools.partial(self.end, Ending.TIMEOUT)
+            self._looks = stuck.Looks(runner.setup.tree, syntax, ended)
         self._use(mutant=True)
 
     def _wanted(self) -> frozenset[str] | None:
@@ -60,11 +69,14 @@ class Attempt:
         return frozenset(wanted)
 
     def _use(self, mutant: bool) -> None:
-        for function, original, mutated in self._swap:
-            function.__code__ = mutated if mutant else original
+        for function, attribute, original, mutated in self._swap:
+            setattr(function, attribute, mutated if mutant else original)
 
-    def run_tests(self, session: Any, by_index: dict[int, Any]) -> None:
-        for index, item, following in self._plan(session, by_index):
+    def run_tests(self, session: Any, by_index: dict[int, Any]) -> bool:
+        """True if this process stays for another trial, and False if pytest is to finish."""
+        last = None
+        for last in self._plan(session, by_index):
+            index, item, following = last
             if index in self.trial.ignore and not self._known.traces[index]:
                 continue
             if self.recorder:
@@ -74,17 +86,48 @@ class Attempt:
             if self.recorder:
                 self.recorder.after(item, now() - began)
             elif failure and index not in self.trial.ignore:
-                self._failed(failure, index, item, following, now() - began)
+                report = self._report(*failure)
+                quick = (
+                    index != UNKNOWN
+                    and max(now() - began, self._known.seconds[index]) < _ECHO_BELOW
+                )
+                return self._leave(
+                    self._echo(report, last) if self.trial.echo and quick else report
+                )
             if session.shouldfail:
                 raise session.Failed(session.shouldfail)
             if session.shouldstop:
                 raise session.Interrupted(session.shouldstop)
-        if not self.trial.finish:
-            self.end(Ending.PASSED)
-        self.shutting_down()
+        if self.trial.finish:
+            self.shutting_down()
+            return False
+        report = self._report(Ending.PASSED, "")
+        if self.trial.echo and self.trial.edit is None and last:
+            self._send(report, more=True)
+            report = replace(report, echoed=not self._run(*last))
+        return self._leave(report)
 
-    def _plan(self, session: Any, by_index: dict[int, Any]) -> Iterator[tuple[int, Any, Any]]:
-        """Each test to run, with the one that follows it in the whole suite."""
+    def _echo(self, report: Report, step: Step) -> Report:
+        self._send(report, more=True)
+        if not self._run(*step):
+            return report
+        if self.trial.point.stage is not Stage.TEST:
+            return replace(report, echoed=True)
+        self._use(mutant=False)
+        return replace(report, echoed=not self._run(*step))
+
+    def _leave(self, report: Report) -> bool:
+        watch = self._runner.watch
+        stays = False
+        if self.trial.reuse and watch and (report.echoed or report.ending is Ending.PASSED):
+            self._use(mutant=False)
+            stays = not watch.trace()
+        self._send(report, stays=stays)
+        if not stays:
+            os._exit(0)
+        return True
+
+    def _plan(self, session: Any, by_index: dict[int, Any]) -> Iterator[Step]:
         trial, count = self.trial, len(self._known.ids)
         if trial.tests is None and not len(by_index) == len(session.items) == count:
             # The edit changed what is collected, or there is no baseline yet.
@@ -97,19 +140,26 @@ class Attempt:
         if any(index not in by_index for index in order):
             self.end(Ending.UNFIT, "a test of the baseline was not collected")
         watch = self._runner.watch if trial.widen else None
-        if watch:
-            watch.forked()
+        tainted = None
         order.reverse()
         while order:
             index = order.pop()
-            upcoming = order[-1] if order else count
-            following = by_index.get(index + 1 if trial.collect is None else upcoming)
-            yield index, by_index[index], following
+            item, upcoming = by_index[index], order[-1] if order else count
+            yield index, item, by_index.get(index + 1 if trial.collect is None else upcoming)
             expected = self._known.traces[index] if watch else ""
-            if watch and (expected or upcoming != index + 1):
-                trace, reached, self._reached_lately = watch.trace(), self._reached_lately, False
-                if reached and (trace != expected or trace == OPAQUE):
-                    order, watch = list(range(count - 1, index, -1)), None
+            if watch is None or (upcoming == index + 1 and not expected):
+                continue
+            trace = watch.trace(str(item.path))
+            reached, self._reached_lately = self._reached_lately or item.path == tainted, False
+            if not reached or (trace == expected != OPAQUE):
+                continue
+            later = range(count - 1, index, -1)
+            if all(is_local(each) for each in (trace, expected) if each):
+                tainted, planned = item.path, set(order)
+                order = [i for i in later if i in planned or by_index[i].path == tainted]
+            else:
+                self._widened = f"{item.nodeid} left {'; '.join(watch.why)}"
+                order, watch = list(later), None
 
     def _run(self, index: int, item: Any, following: Any, is_test: bool = False) -> Failure | None:
         usual = self._known.seconds[index] if index != UNKNOWN else self._known.startup
@@ -130,8 +180,11 @@ class Attempt:
             session.testsfailed = failed
             if self._runner.marks.take():
                 self._reached_lately = self._progress.reached = True
-        if self.failure:
+        if self._looks:
+            self._looks.forget()
+        if self.trial.echo:  # It may be run again.
             globs.update(kept)
+            _forget_failed_subtests(item)
         return self.failure
 
     def _note_exception(self, info: Any, *_: Any, **__: Any) -> str:
@@ -151,23 +204,12 @@ class Attempt:
         if self.failure is None and self.recorder is None:
             self.failure = self._cause or (Ending.ASSERTION, message[:_LONGEST_MESSAGE])
 
-    def _failed(self, failure: Failure, index: int, item: Any, following: Any, took: float) -> None:
-        report = self._report(*failure)
-        if self.trial.echo and self._swap and max(took, self._known.seconds[index]) < _ECHO_BELOW:
-            self._send(report, more=True)
-            if self._run(index, item, following):
-                self._use(mutant=False)
-                _forget_failed_subtests(item)
-                report = replace(report, echoed=not self._run(index, item, following))
-        self._send(report)
-        os._exit(0)
-
     def shutting_down(self) -> None:
         self._progress.step(UNKNOWN, _SHUTDOWN, self._known.startup)
 
     def exited(self, status: int, message: str) -> NoReturn:
         if status == 0:
-            self.end(Ending.PASSED)
+            self.end(Ending.PASSED, self._widened[:_LONGEST_MESSAGE])
         self.end(Ending.CRASH, f"pytest exited with status {status}. {message}".strip())
 
     def end(self, ending: Ending, message: str = "", where: str | None = None) -> NoReturn:
@@ -183,10 +225,10 @@ class Attempt:
         tests = self._progress.tests()
         return Report(ending, message, tests, index, name, self._progress.reached, record=record)
 
-    def _send(self, report: Report, more: bool = False) -> None:
+    def _send(self, report: Report, more: bool = False, stays: bool = False) -> None:
         try:
             if os.getpid() == self._pid:
-                self._out.send(report.to_wire() | {"more": more})
+                self._out.send(report.to_wire() | {"more": more, "stays": stays})
         except Closed:
             os._exit(1)
 

@@ -8,8 +8,10 @@ import os
 import signal
 import stat
 import sys
+from collections.abc import Collection
 from typing import Any
 
+from ..channel import Channel
 from ..sandbox import processes
 
 _FOLDER = "/proc/self/fd" if os.path.isdir("/proc/self/fd") else "/dev/fd"
@@ -40,14 +42,16 @@ class Hazards:
                 about = os.fstat(getattr(capturing, name).tmpfile.fileno())
                 self._ours.add((about.st_dev, about.st_ino))
 
-    def own(self, fd: int) -> None:
-        self.fds |= {fd}
+    def own(self, channel: Channel) -> None:
+        for fd in (channel.incoming, channel.outgoing):
+            about = os.fstat(fd)
+            self._ours.add((about.st_dev, about.st_ino))
 
-    def find(self) -> str:
+    def find(self, spare: Collection[int] = ()) -> str:
         """The reason not to fork now, or nothing."""
         if len(sys._current_frames()) > 1:
             return "a thread is running"
-        if processes.children():
+        if set(processes.children()).difference(spare):
             return "a child process is running"
         if any(signal.getitimer(timer)[0] for timer in (signal.ITIMER_REAL, signal.ITIMER_PROF)):
             return "a timer is set"

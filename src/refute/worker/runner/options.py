@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any
 
 # By the name under which a plugin stores its option, so that only plugins present are touched.
@@ -54,3 +55,21 @@ def neutralise(options: Any, basetemp: str) -> None:
         if getattr(options, name, seed) in unset:
             setattr(options, name, seed)
     options.basetemp = basetemp
+
+
+_REPORTERS = ("terminalreporter", "lfplugin", "nfplugin", "stepwiseplugin")
+_EACH_TEST = ("pytest_runtest_logstart", "pytest_runtest_logreport", "pytest_runtest_logfinish")
+_AT_THE_END = ("pytest_sessionfinish", "pytest_terminal_summary", "pytest_unconfigure")
+
+
+def trim(session: Any, tree: str) -> None:
+    """Stop telling pytest's own reporters of each test, unless the project may read their tally."""
+    manager = session.config.pluginmanager
+    for name in _AT_THE_END:
+        for hook in getattr(manager.hook, name).get_hookimpls():
+            if hook.function.__code__.co_filename.startswith(tree + "/"):
+                return
+    for reporter in filter(None, map(manager.get_plugin, _REPORTERS)):
+        for name in _EACH_TEST:
+            with contextlib.suppress(ValueError, AttributeError):
+                getattr(manager.hook, name)._remove_plugin(reporter)

@@ -10,7 +10,7 @@ import pytest
 
 from ..messages import Ending, Point, Stage
 from . import items
-from .options import neutralise
+from .options import neutralise, trim
 
 if TYPE_CHECKING:
     from .recorder import Recorder
@@ -85,11 +85,14 @@ class Plugin:
         if recorder := self._recorder:
             recorder.collection_finished(session)
         elif runner.attempt is None or runner.attempt.trial.widen:
-            runner.watch = runner.watching()
+            runner.watch = runner.watching(session.items)
+        if not self._recorder:
+            trim(session, runner.setup.tree)
         if runner.attempt is None:
             self._walk(session, by_index)
         assert runner.attempt is not None
-        runner.attempt.run_tests(session, by_index)
+        while runner.attempt.run_tests(session, by_index):
+            runner.take_next_trial()
         return True
 
     def _walk(self, session: Any, by_index: dict[int, Any]) -> None:
@@ -97,6 +100,11 @@ class Plugin:
         runner = self._runner
         if not len(by_index) == len(session.items) == len(runner.known.ids):
             runner.refuse("pytest collected other tests than in the baseline")
+        # Done once here, or else by every child.
+        for item in session.items:
+            _ = item.location
+        if factory := getattr(session.config, "_tmp_path_factory", None):
+            factory.getbasetemp()
         for index in range(len(by_index)):
             runner.pause(Point(Stage.TEST, index))
             if runner.attempt:
@@ -114,7 +122,7 @@ class Plugin:
             state.teardown_exact(item)
 
     @pytest.hookimpl(hookwrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Wrapper:
         shared, recorder = fixturedef.scope != "function", self._recorder
         if shared and recorder:
             recorder.fixture_begins()
@@ -124,7 +132,9 @@ class Plugin:
         if (watch := self._runner.watch) and not outcome.excinfo:
             if shared:
                 name = f"fixture {fixturedef.baseid}::{fixturedef.argname}"
-                watch.memory.add(name, outcome.get_result())
+                in_one_file = fixturedef.scope in ("module", "class")
+                owner = str(request.node.path) if in_one_file else ""
+                watch.memory.add(name, outcome.get_result(), owner)
                 fixturedef.addfinalizer(lambda: watch.memory.drop(name))
             elif fixturedef.argname == "tmp_path":
                 watch.files.disregard(str(outcome.get_result()))

@@ -1,6 +1,7 @@
 """Source files that are read rather than imported: run as scripts, rewritten, copied, inspected.
 
-No probe runs then, so whoever reads a file is taken to depend on all of it.
+No probe runs then, so whoever reads a file is taken to depend on all of it. Likewise,
+whoever reads a function's default arguments is taken to depend on them.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ import os
 import resource
 import sys
 from collections.abc import Callable
-from types import FrameType
+from types import FrameType, FunctionType
 from typing import Any
 
 from ..sandbox import processes
@@ -21,6 +22,9 @@ _ONLOOKERS = frozenset(
     {"doctest", "warnings", "_py_warnings", "traceback", "logging", "pdb", "bdb", "tracemalloc"}
     | {"_pytest", "hypothesis", "_refute_worker"}
 )
+_WORKER = __name__.rsplit(".", 2)[0]
+_ATTRIBUTE_EVENTS = ("object.__getattr__", "object.__setattr__")
+_DEFAULTS = ("__defaults__", "__kwdefaults__")
 _LOADERS = ("importlib._bootstrap", "_frozen_importlib", "_pytest.assertion.rewrite")
 
 
@@ -68,6 +72,8 @@ class Reads:
         return kept
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event in _ATTRIBUTE_EVENTS and arguments[1] in _DEFAULTS:
+            self._note_signature(arguments[0])
         if event != "open" or self._busy or not (path := self._sources.behind(arguments[0])):
             return
         self._busy = True
@@ -80,6 +86,13 @@ class Reads:
                 self._note(path, sys._getframe(1))
         finally:
             self._busy = False
+
+    def _note_signature(self, function: object) -> None:
+        caller = sys._getframe(2).f_globals.get("__name__")
+        if isinstance(function, FunctionType) and not str(caller).startswith(_WORKER):
+            code = function.__code__
+            if path := self._sources.filenames.get(code.co_filename):
+                self._read.add(f"{path}:{code.co_firstlineno}")
 
     def _noting_getlines(self, filename: str, module_globals: Any = None) -> list[str]:
         if path := self._sources.filenames.get(filename):

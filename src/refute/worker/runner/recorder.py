@@ -56,7 +56,7 @@ class Recorder:
 
     def collecting(self) -> None:
         if self._reads:
-            self._collecting = self._collecting or self._runner.watching()
+            self._collecting = self._collecting or self._runner.watching(())
             self._collecting.trace()
             self._opened_before = len(self._opened)
 
@@ -79,7 +79,7 @@ class Recorder:
         self._by_test = defaultdict(lambda: bytearray(width))
         if self._reads:
             self._spawned_early = self._reads.spawned
-            self._runner.watch = self._runner.watching()
+            self._runner.watch = self._runner.watching(session.items)
 
     def fixture_begins(self) -> None:
         self._outer.append(self._touched())
@@ -110,7 +110,7 @@ class Recorder:
         self._request = None
         self._credit(touched, len(self._tests))
         watch = self._runner.watch
-        trace = watch.trace() if watch else ""
+        trace = watch.trace(str(item.path)) if watch else ""
         left = "; ".join(watch.why)[:200] if watch else ""
         self._tests.append(
             self._test | {"seconds": seconds, "trace": trace, "left": left, "breadth": len(touched)}
@@ -140,6 +140,7 @@ class Recorder:
             "spawned": bool(self._reads and self._reads.spawned),
             "spawned_early": self._spawned_early,
             "early": list(self._early),
+            "in_fixtures": list(set().union(*self._by_fixture.values())),
             "reached": [(touch, bits.hex()) for touch, bits in self._by_test.items()],
             "modules": [file for file in files if type(file) is str],
         }

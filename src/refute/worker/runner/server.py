@@ -7,6 +7,7 @@ import json
 import os
 import sys
 import threading
+from collections.abc import Iterable
 from typing import Any, NoReturn
 
 from .. import redirect
@@ -18,6 +19,7 @@ from ..sandbox import audit, landlock, processes
 from ..state.process import Seeding
 from ..state.watch import Watch
 from .attempt import Attempt
+from .forked import Forked
 from .hazards import Hazards, Offsets
 from .opened import SourceFiles
 from .plant import Planter
@@ -48,9 +50,10 @@ class Runner:
         self.disk = Snapshot(setup.home, {setup.tree: setup.template})
         self.seeding = Seeding()
         self._channel = channel
-        self._planter = Planter(setup)
+        self.planter = Planter(setup)
         self._living = Living(self.sources.filenames)
         self._fence = landlock.signal_fence()
+        self._scout: Forked | None = None
         self._pending: Trial | None = None
         self._paused = False
         self._opened: set[str] = set()
@@ -89,8 +92,8 @@ class Runner:
         except BaseException as error:
             return 1, f"{type(error).__name__}: {error}"
 
-    def watching(self) -> Watch:
-        return Watch(self.setup, self.disk, self.seeding)
+    def watching(self, items: Iterable[Any]) -> Watch:
+        return Watch(self.setup, self.disk, self.seeding, {str(item.path) for item in items})
 
     def _before_open(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event != "open" or self.attempt or self._paused:
@@ -118,6 +121,8 @@ class Runner:
                 report = self._try(trial)
             except Unfit as reason:
                 report = Report(Ending.UNFIT, str(reason))
+                if not ready:
+                    self._dismiss_scout()
             if report is None:
                 return
             self._reply(report)
@@ -125,13 +130,14 @@ class Runner:
         self._pending, self._paused = trial, False
 
     def refuse(self, reason: str) -> NoReturn:
+        self._dismiss_scout()
         while os.getpid() == self._pid:
             self._reply(Report(Ending.UNFIT, reason))
             self._receive()
         os._exit(0)
 
     def _get_ready(self, here: Point) -> None:
-        if hazard := self.hazards.find():
+        if hazard := self.hazards.find(self._staying()):
             raise Unfit(hazard)
         if self.watch:
             self.watch.trace()
@@ -145,59 +151,110 @@ class Runner:
         self._offsets = Offsets(self.hazards.fds)
 
     def _try(self, trial: Trial) -> Report | None:
+        if trial.reuse:
+            self._dismiss_scout()
         try:
             swap = self._plant(trial)
-            self.marks.take()
-            self.progress.reset(0.0 if trial.point.stage is Stage.TEST else self.known.startup)
+            self._begin(trial)
             random_state = self.seeding.state()
-            incoming, outgoing = os.pipe()
+            ours, theirs = _pipes()
             pid = os.fork()
         except BaseException:
             self.disk.restore()
             raise
-        if pid == 0:
-            os.close(incoming)
-            self._channel.close()
-            self.hazards.own(outgoing)
-            os.setsid()
-            self._fence()
-            self.seeding.put_back(random_state)
-            recorder = Recorder(self, trial.record) if trial.record > Record.NOTHING else None
-            self.attempt = Attempt(self, trial, swap, Channel(-1, outgoing), recorder)
-            return None
-        os.close(outgoing)
+        if pid:
+            theirs.close()
+            return self._wait(Forked(pid, ours, trial.point.index), trial)
+        for channel in (ours, self._channel, *([self._scout.channel] if self._scout else [])):
+            channel.close()
+        self._channel, self._scout = theirs, None
+        self.hazards.own(theirs)
+        os.setsid()
+        self._fence()
+        self.seeding.put_back(random_state)
+        recorder = Recorder(self, trial.record) if trial.record > Record.NOTHING else None
+        self.attempt = Attempt(self, trial, swap, theirs, recorder)
+        return None
+
+    def take_next_trial(self) -> None:
+        """In a child that has stayed."""
+        while True:
+            trial = self._receive()
+            self._begin(trial)
+            try:
+                self.attempt = Attempt(self, trial, self._plant(trial), self._channel, None)
+                return
+            except Unfit as reason:
+                report = Report(Ending.UNFIT, str(reason)).to_wire()
+                self._channel.send(report | {"more": False, "stays": True})
+
+    def _begin(self, trial: Trial) -> None:
+        self.marks.take()
+        self.progress.reset(0.0 if trial.point.stage is Stage.TEST else self.known.startup)
+
+    def _wait(self, child: Forked, trial: Trial) -> Report:
         try:
-            return supervise(pid, incoming, trial, self.progress, self.marks, self._channel)
+            return supervise(child, trial, self.progress, self.marks, self._channel)
         finally:
-            os.close(incoming)
-            self._offsets.put_back()
+            if child.stays:
+                self._scout = child
+                self.hazards.own(child.channel)
+            else:
+                self._scout = None if child is self._scout else self._scout
+                child.end()
+                self._offsets.put_back()
+            processes.end_descendants(self._staying())
             if trial.record is Record.NOTHING:
                 self.disk.restore()
                 os.chdir(self._folder)  # The trial may have removed it, and it is a new one now.
+
+    def _staying(self) -> list[int]:
+        return [self._scout.pid] if self._scout else []
+
+    def _dismiss_scout(self) -> None:
+        scout, self._scout = self._scout, None
+        if scout:
+            scout.end()
 
     def _plant(self, trial: Trial) -> Swap:
         swap: Swap = []
         if edit := trial.edit:
             in_memory = trial.point.stage is Stage.TEST
             if in_memory:
-                swap = self._living.swap(self._planter.functions(edit))
+                swap = self._living.swap(self.planter.functions(edit))
             if trial.on_disk or not in_memory:
-                self._planter.write(edit, compiled=not in_memory or trial.reloaded)
-        self._planter.write_files(trial.files)
+                self.planter.write(edit, compiled=not in_memory or trial.reloaded)
+        self.planter.write_files(trial.files)
         if trial.widen:
             self.disk.changed()
         return swap
 
     def _receive(self) -> Trial:
-        try:
-            message = self._channel.receive()
-        except Closed:
-            os._exit(0)
-        assert message is not None
-        return Trial.from_wire(message)
+        """The next trial, apart from those that the child that stayed can take."""
+        while True:
+            try:
+                message = self._channel.receive()
+            except Closed:
+                os._exit(0)
+            assert message is not None
+            trial, scout = Trial.from_wire(message), self._scout
+            if scout is None or not scout.can_take(trial, self.known):
+                return trial
+            self._begin(trial)
+            try:
+                scout.channel.send(message)
+            except Closed:
+                self._dismiss_scout()
+                return trial
+            self._reply(self._wait(scout, trial))
 
     def _reply(self, report: Report) -> None:
         try:
             self._channel.send({"report": report.to_wire()})
         except Closed:
             os._exit(0)
+
+
+def _pipes() -> tuple[Channel, Channel]:
+    (up_in, up_out), (down_in, down_out) = os.pipe(), os.pipe()
+    return Channel(up_in, down_out), Channel(down_in, up_out)

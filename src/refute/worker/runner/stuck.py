@@ -1,17 +1,21 @@
-"""Proving that a loop will never end, so that nobody has to wait for it.
+"""Showing that a loop will never end, so that nobody has to wait for it.
 
-A loop that comes round to the same instruction in the same state, having asked nothing of the
-outside world, will do so for ever. Counting iterations would be quicker to give up, but would call
+A loop that asks nothing of the outside world is stuck if it comes round to the same instruction in
+the same state, or if it has no way out but its condition and nothing that the condition reads has
+moved in all the time that it was watched. Counting iterations would give up sooner, but would call
 a slow mutant dead although the suite passes on it.
 """
 
 from __future__ import annotations
 
+import ast
 import collections
+import contextlib
 import dis
 import signal
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
@@ -19,12 +23,14 @@ from ..probes.marks import MARK
 from ..sandbox import processes
 from ..state import objects
 from ..state.digest import Describer, Indescribable
+from . import stalled
 
 SIGNAL = signal.SIGURG
 """Ignored by default, so harmless to a process that has replaced our handler with that."""
 
 _MOST_EVENTS = 20_000
-_MOST_LAPS = 12
+_LAPS_A_LOOK = 8
+_LOOKS_TO_STALL = 3
 _PURE_MODULES = frozenset(
     {"builtins", "math", "_operator", "_heapq", "_bisect", "_functools", "_struct", "_abc"}
     | {"collections", "_collections_abc", "collections.abc", "heapq", "bisect", "contextlib", "abc"}
@@ -37,97 +43,146 @@ _PURE_OWNERS = (
 # Through these a loop can depend on something that no description shows.
 _UNSEEN = ("functools.partial", "mmap.", "ctypes.", "_ctypes.", "builtins.memoryview", "weakref.")
 _RESUMES = frozenset({"FOR_ITER", "SEND", "YIELD_VALUE", "YIELD_FROM", "GET_ANEXT"})
+_SMALL_STATE = 3000
 
 
-def look_when_asked(tree: str, proven: Callable[[str], None]) -> None:
-    def look(_: int, frame: FrameType | None) -> None:
-        alone = len(sys._current_frames()) == 1 and not processes.children()
-        untimed = not any(signal.getitimer(timer)[0] for timer in range(3))
-        if alone and untimed and sys.gettrace() is None and sys.getprofile() is None:
-            _Look(tree + "/", proven).start(frame)
+@dataclass
+class _Seen:
+    """What the looks have shown of one frame."""
 
-    signal.signal(SIGNAL, look)
+    frame: FrameType
+    last: int = -1
+    laps: int = 0
+    lines: set[int] = field(default_factory=set)
+    states: set[str] = field(default_factory=set)
+    conditions: set[str] = field(default_factory=set)
+    looks: set[int] = field(default_factory=set)
+    describable: bool = True
 
 
-class _Look:
-    def __init__(self, tree: str, proven: Callable[[str], None]) -> None:
-        self._tree, self._proven = tree, proven
-        self._frames: list[FrameType] = []
-        self._last: dict[int, int] = {}
-        self._states: set[str] = set()
+class Looks:
+    """Each signal makes it trace a few laps of whatever loop the project's code is in."""
+
+    def __init__(
+        self, tree: str, syntax_of: Callable[[str], ast.AST], stuck: Callable[[str], None]
+    ) -> None:
+        self._tree, self._syntax_of, self._stuck = tree + "/", syntax_of, stuck
+        self._seen: dict[int, _Seen] = {}
         self._codes: dict[CodeType, dict[str, Any]] = {}
         self._resuming: dict[CodeType, set[int | None]] = {}
-        self._events = self._laps = 0
+        self._looks = self._events = 0
+        self._looking = self._impure = False
+        signal.signal(SIGNAL, self._look)
 
-    def start(self, frame: FrameType | None) -> None:
+    def forget(self) -> None:
+        """A frame that we hold would keep a finished test's objects alive."""
+        if self._looks:
+            self._stop()
+            self._seen, self._codes, self._looks, self._impure = {}, {}, 0, False
+
+    def _look(self, _: int, frame: FrameType | None) -> None:
+        alone = len(sys._current_frames()) == 1 and not processes.children()
+        untimed = not any(signal.getitimer(timer)[0] for timer in range(3))
+        if not (alone and untimed and sys.gettrace() is None and sys.getprofile() is None):
+            return
+        before, self._seen = self._seen, {}
         while frame:
             if frame.f_code.co_filename.startswith(self._tree):
                 frame.f_trace = self._line
-                self._frames.append(frame)
+                seen = self._seen[id(frame)] = before.get(id(frame)) or _Seen(frame)
+                seen.last, seen.laps = -1, 0
+                seen.states.clear()
             frame = frame.f_back
+        self._looks, self._events, self._looking = self._looks + 1, 0, True
         sys.settrace(lambda *_: None)
         sys.setprofile(self._call)
 
     def _stop(self) -> None:
-        sys.settrace(None)
-        sys.setprofile(None)
-        for frame in self._frames:
-            frame.f_trace = None
-        self._frames = []
+        if self._looking:
+            self._looking = False
+            sys.settrace(None)
+            sys.setprofile(None)
+            # A frame that never looped is let go, with all that it holds.
+            self._seen = {key: seen for key, seen in self._seen.items() if seen.looks}
 
     def _call(self, frame: FrameType, event: str, function: Any) -> None:
         self._events += 1
+        ours = frame.f_code.co_filename.startswith(self._tree)
         if self._events > _MOST_EVENTS:
             self._stop()
-        elif event == "call" and frame.f_code.co_filename.startswith(self._tree):
+        elif event == "call" and ours:
             self._codes[frame.f_code] = frame.f_globals
         elif event == "call":
-            if frame.f_globals.get("__name__") not in _PURE_MODULES:
-                self._states.clear()
-        elif event == "c_call" and not _pure(function):
-            self._states.clear()
+            self._impure |= frame.f_globals.get("__name__") not in _PURE_MODULES
+        elif event == "c_call":
+            self._impure |= not _pure(function)
 
     def _line(self, frame: FrameType, event: str, _: Any) -> Any:
         self._events += 1
-        if not self._frames or self._events > _MOST_EVENTS or self._laps > _MOST_LAPS:
+        seen = self._seen.get(id(frame))
+        if not self._looking or seen is None:
+            return None
+        if self._impure or self._events > _MOST_EVENTS or seen.laps > _LAPS_A_LOOK:
             return self._stop()
-        if event == "return" or frame.f_lineno in self._resumes_at(frame.f_code):
-            # An iterator on the frame's stack has a position that we cannot see.
-            self._states.clear()
+        if event == "return":
+            del self._seen[id(frame)]
         elif event == "line":
-            last, self._last[id(frame)] = self._last.get(id(frame), -1), frame.f_lasti
+            seen.lines.add(frame.f_lineno)
+            if frame.f_lineno in self._resumes_at(frame.f_code):
+                seen.states.clear()  # An iterator on the stack has a position that we cannot see.
+            last, seen.last = seen.last, frame.f_lasti
             if frame.f_lasti <= last:
-                self._lap(frame)
+                self._lap(seen)
         return self._line
 
     def _resumes_at(self, code: CodeType) -> set[int | None]:
         if code not in self._resuming:
             offsets = [op.offset for op in dis.get_instructions(code) if op.opname in _RESUMES]
-            self._resuming[code] = {
-                line
-                for start, end, line in code.co_lines()
-                if any(start <= o < end for o in offsets)
-            }
+            lines = code.co_lines()
+            self._resuming[code] = {n for a, b, n in lines if any(a <= o < b for o in offsets)}
         return self._resuming[code]
 
-    def _lap(self, frame: FrameType) -> None:
-        self._laps += 1
+    def _lap(self, seen: _Seen) -> None:
+        frame = seen.frame
+        seen.laps += 1
+        seen.looks.add(self._looks)
         self._codes[frame.f_code] = frame.f_globals
+        place = f"{frame.f_code.co_filename.removeprefix(self._tree)}:{frame.f_lineno}"
+        if seen.describable and self._repeats(seen):
+            self._stop()
+            self._stuck(f"the loop at {place} repeats the same state for ever")
+        if seen.laps > 1 and len(seen.conditions) < 2:
+            seen.conditions |= self._condition(seen)
+            if len(seen.conditions) == 1 and len(seen.looks) >= _LOOKS_TO_STALL:
+                self._stop()
+                self._stuck(f"the loop at {place} never changes what its condition reads")
+
+    def _repeats(self, seen: _Seen) -> bool:
         used = [space.get(name) for code, space in self._codes.items() for name in code.co_names]
         try:
-            state = Describer({}, self._ours, _unseen).describe([dict(frame.f_locals), used])
+            state = f"{seen.last} {self._describe([dict(seen.frame.f_locals), used])}"
         except (Indescribable, RecursionError):
-            return self._stop()
-        state = f"{id(frame)} {frame.f_lasti} {state}"
-        if state in self._states:
-            self._stop()
-            place = f"{frame.f_code.co_filename.removeprefix(self._tree)}:{frame.f_lineno}"
-            self._proven(f"the loop at {place} repeats the same state for ever")
-        self._states.add(state)
-        return None
+            seen.describable = False
+            return False
+        repeated = state in seen.states
+        seen.states.add(state)
+        return repeated
 
-    def _ours(self, holder: Any) -> bool:
-        return objects.defined_under(holder, self._tree)
+    def _condition(self, seen: _Seen) -> set[str]:
+        """Its one description, or two different ones where it cannot be told to stand still."""
+        frame = seen.frame
+        with contextlib.suppress(Indescribable, RecursionError, OSError, SyntaxError):
+            if found := stalled.loop_around(self._syntax_of(frame.f_code.co_filename), seen.lines):
+                loop, owner = found
+                return {
+                    f"{loop.lineno} {stalled.condition(loop.test, owner, frame, self._describe)}"
+                }
+        return {"", "unknown"}
+
+    def _describe(self, value: Any) -> str:
+        describer = Describer({}, lambda x: objects.defined_under(x, self._tree), _unseen)
+        describer.most = _SMALL_STATE
+        return describer.describe(value)
 
 
 def _pure(function: Any) -> bool:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
 import dataclasses
 import os
-import signal
 
 from ..channel import Channel, Closed
 from ..messages import Ending, Report, Trial
 from ..probes.marks import Marks
-from ..sandbox import processes
 from . import stuck
 from .clock import nap, now
+from .forked import Forked
 from .progress import Progress
 from .vitals import Vitals
 
@@ -28,33 +26,22 @@ _STEP_LIMIT, _STEP_TIMES = 30.0, 50
 
 
 def supervise(
-    pid: int, incoming: int, trial: Trial, progress: Progress, marks: Marks, engine: Channel
+    child: Forked, trial: Trial, progress: Progress, marks: Marks, engine: Channel
 ) -> Report:
-    began = now()
-    try:
-        report = _Wait(pid, Channel(incoming, -1), trial, progress, engine).report()
-    finally:
-        _end(pid)
+    """Sets `child.stays` if it is waiting for another trial. Otherwise the caller must end it."""
+    began, child.stays = now(), False
+    report = _Wait(child, trial, progress, engine).report()
     reached = bool(marks.take()) or report.reached or progress.was_reached()
     return dataclasses.replace(report, reached=reached, seconds=now() - began)
 
 
-def _end(pid: int) -> None:
-    for kill in (os.killpg, os.kill):
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            kill(pid, signal.SIGKILL)
-    os.waitpid(pid, 0)
-    processes.end_descendants()
-
-
 class _Wait:
-    def __init__(
-        self, pid: int, child: Channel, trial: Trial, progress: Progress, engine: Channel
-    ) -> None:
-        self._pid, self._child, self._engine = pid, child, engine
+    def __init__(self, child: Forked, trial: Trial, progress: Progress, engine: Channel) -> None:
+        self._forked, self._engine = child, engine
+        self._pid, self._child = child.pid, child.channel
         self._trial, self._progress = trial, progress
         self._provisional: Report | None = None
-        self._vitals = Vitals(pid)
+        self._vitals = Vitals(child.pid)
         self._spent = self._step_from = self._step_began = self._next_look = 0.0
         self._beat = now()
         self._told_asleep = False
@@ -68,7 +55,7 @@ class _Wait:
             except Closed:
                 message, open_ = None, False
             if message is not None:
-                more = message.pop("more")
+                more, self._forked.stays = message.pop("more"), message.pop("stays")
                 self._provisional = Report.from_wire(message)
                 if not more:
                     return self._provisional
@@ -83,14 +70,20 @@ class _Wait:
 
     def _death(self) -> str | None:
         """How the child ended, if it has. It stays a zombie, so that its id is not reused."""
+        ended = os.waitid(os.P_PID, self._pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        if ended is None:
+            self._reap_orphans()
+            return None
+        if ended.si_code == os.CLD_EXITED:
+            return f"the process exited with status {ended.si_status} before the tests ended"
+        return f"the process was ended by signal {ended.si_status}"
+
+    def _reap_orphans(self) -> None:
+        """We adopt them, and a test may be waiting for one to be gone."""
         while ended := os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-            if ended.si_pid != self._pid:
-                os.waitpid(ended.si_pid, 0)  # An orphan, which we have adopted.
-            elif ended.si_code == os.CLD_EXITED:
-                return f"the process exited with status {ended.si_status} before the tests ended"
-            else:
-                return f"the process was ended by signal {ended.si_status}"
-        return None
+            if ended.si_pid == self._pid:
+                return
+            os.waitpid(ended.si_pid, 0)
 
     def _overdue(self, elapsed: float) -> Report | None:
         # Time in the queue for a processor does not count, so a busy machine makes no timeouts.

@@ -6,6 +6,7 @@ import gc
 import weakref
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from types import AsyncGeneratorType, CodeType, CoroutineType, FunctionType, GeneratorType
 from typing import Any
 
@@ -17,8 +18,17 @@ _CODE_OF = {
 }
 
 Key = tuple[str, int, str]
-Swap = list[tuple[FunctionType, CodeType, CodeType]]
-"""Each function, with its own code and the mutant's."""
+Swap = list[tuple[FunctionType, str, Any, Any]]
+"""Each function, one of its attributes, the value that it has, and the mutant's."""
+
+
+@dataclass(frozen=True)
+class Functions:
+    """What a mutant changes: the code of each function around it, outermost first."""
+
+    codes: list[CodeType]
+    default: tuple[int | str, object] | None
+    """For an edit of a default argument: which one, of the innermost function, and its value."""
 
 
 class Unfit(Exception):
@@ -57,9 +67,9 @@ class Living:
                     self._found[key_of(code)].append(weakref.ref(value))
         gc.freeze()
 
-    def swap(self, codes: Collection[CodeType]) -> Swap:
-        pairs = []
-        for code in codes:
+    def swap(self, functions: Functions) -> Swap:
+        pairs: Swap = []
+        for code in functions.codes:
             for reference in self._found.get(key_of(code), ()):
                 value = reference()
                 if value is None:
@@ -73,8 +83,20 @@ class Living:
                     raise Unfit(f"the code of {code.co_name} was replaced")
                 if _interface(live) != _interface(code):
                     raise Unfit(f"the code of {code.co_name} is not what its source compiles to")
-                pairs.append((value, live, code))
+                pairs.append((value, "__code__", live, code))
+                if functions.default and code is functions.codes[-1]:
+                    pairs.append(_other_default(value, *functions.default))
         return pairs
+
+
+def _other_default(
+    function: FunctionType, key: int | str, value: object
+) -> tuple[FunctionType, str, Any, Any]:
+    if isinstance(key, str):
+        named = function.__kwdefaults__ or {}
+        return function, "__kwdefaults__", named, named | {key: value}
+    listed = function.__defaults__ or ()
+    return function, "__defaults__", listed, (*listed[:key], value, *listed[key + 1 :])
 
 
 def _interface(code: CodeType) -> tuple[object, ...]:

@@ -16,12 +16,12 @@ _TIMER_SIGNALS = sum(1 << (number - 1) for number in (signal.SIGALRM, signal.SIG
 class Vitals:
     def __init__(self, pid: int) -> None:
         self._folder = f"/proc/{pid}"
-        self._queued = 0.0
+        self._queued: float | None = None
 
     def queued_since_last_call(self) -> float:
         fields = self._read("schedstat").split()
         before, self._queued = self._queued, int(fields[1]) / 1e9 if fields else 0.0
-        return max(self._queued - before, 0.0)
+        return max(self._queued - before, 0.0) if before is not None else 0.0
 
     def running(self) -> bool:
         """Whether the main thread is computing, and so would not be disturbed by a signal."""

@@ -9,7 +9,6 @@ from typing import Any
 
 from . import objects
 
-_MOST_OBJECTS = 50_000
 _DEEPEST = 120
 _ADDRESS = re.compile(r"0x[0-9a-f]+")
 
@@ -20,6 +19,8 @@ class Indescribable(Exception):
 
 class Describer:
     """Objects in `named` are described by name: their changes are reported on their own."""
+
+    most = 50_000
 
     def __init__(
         self,
@@ -40,7 +41,7 @@ class Describer:
             return f"<{name}>"
         if id(value) in self._seen:
             return f"<#{self._seen[id(value)][0]}>"
-        if depth > _DEEPEST or len(self._seen) > _MOST_OBJECTS or self._refuse(value):
+        if depth > _DEEPEST or len(self._seen) > self.most or self._refuse(value):
             raise Indescribable
         if kind is not tuple:
             self._seen[id(value)] = len(self._seen), value

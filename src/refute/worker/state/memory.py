@@ -6,6 +6,7 @@ import gc
 import sys
 import types
 from collections import deque
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import chain
 from operator import is_
@@ -14,9 +15,13 @@ from typing import Any
 from ..messages import OPAQUE
 from . import objects
 from .digest import Describer, Indescribable
+from .privacy import Privacy
 
 MOST_WATCHED = 200_000
 _MISSING = object()
+
+Change = tuple[str, str]
+"""A description, and the test file that alone can see the change, if there is one."""
 
 
 @dataclass
@@ -25,7 +30,9 @@ class _Watched:
     name: str
     parts: list[Any]
     hidden: object
-    deep: bool = True
+    owner: str
+    """The test file that alone can reach it, if there is one."""
+    deep: bool
 
 
 class Memory:
@@ -34,7 +41,7 @@ class Memory:
     The usual answer, that nothing changed, takes a few passes in C over flat lists.
     """
 
-    def __init__(self, tree: str) -> None:
+    def __init__(self, tree: str, test_files: Collection[str]) -> None:
         self._tree = tree + "/"
         self._watched: dict[int, _Watched] = {}
         self._names: dict[int, str] = {}
@@ -42,11 +49,15 @@ class Memory:
         self._roots: dict[str, list[int]] = {}
         self._modules: dict[str, Any] = {}
         self._flat: list[Any] | None = None
+        self._privacy = Privacy(self._tree, test_files)
+        if random := sys.modules.get("random"):
+            # Unless the project seeds it, which the process's own watch sees to, it is just noise.
+            self._kept[id(random._inst)] = random._inst
         self._new_modules()
 
-    def add(self, name: str, value: object) -> None:
+    def add(self, name: str, value: object, owner: str) -> None:
         """Watch a shared fixture's value, until `drop`."""
-        self._roots[name] = self._discover([(name, value)])
+        self._roots[name] = self._discover([(name, value)], owner)
 
     def drop(self, name: str) -> None:
         for key in self._roots.pop(name, ()):
@@ -54,19 +65,19 @@ class Memory:
                 table.pop(key, None)
             self._flat = None
 
-    def changes(self, imports: bool = True) -> list[str]:
+    def changes(self, imports: bool = True) -> list[Change]:
         """Describe what changed since the last call. A module of the project that was imported
         meanwhile is opaque: later tests use what it made without running a line of it."""
         if len(self._kept) > MOST_WATCHED:
-            return [OPAQUE]
+            return [(OPAQUE, "")]
         try:
             found = [] if self._flat is not None and self._unchanged() else self._differences()
             if len(sys.modules) != len(self._modules) and self._new_modules() and imports:
-                found.append(OPAQUE)
+                found.append((OPAQUE, ""))
             if self._flat is None:
                 self._flatten()
         except (Indescribable, RuntimeError):  # Another thread may be changing a dictionary.
-            return [OPAQUE]
+            return [(OPAQUE, "")]
         return found
 
     def _ours(self, holder: Any) -> bool:
@@ -79,15 +90,26 @@ class Memory:
             for name, module in self._modules.items()
             if before.get(name) is not module and self._ours(module)
         ]
-        self._discover(fresh)
+        owners = [self._privacy.owner_of(module) for _, module in fresh]
+        # What anyone can reach comes first, so that no test file claims it.
+        self._discover([root for root, owner in zip(fresh, owners, strict=True) if not owner], "")
+        for root, owner in zip(fresh, owners, strict=True):
+            self._discover([root], owner)
         return bool(fresh)
 
-    def _discover(self, roots: list[tuple[str, Any]]) -> list[int]:
+    def _discover(self, roots: list[tuple[str, Any]], owner: str) -> list[int]:
         queue, found, kept = deque(roots), [], self._kept
         while queue and len(kept) <= MOST_WATCHED:
             name, value = queue.popleft()
             kind = type(value)
-            if kind in objects.ATOMS or id(value) in kept:
+            if kind in objects.ATOMS:
+                continue
+            if id(value) in kept:
+                if (known := self._watched.get(id(value))) and known.owner != owner:
+                    self._privacy.publish(known.owner)
+                continue
+            if not self._privacy.may_claim(value, owner):
+                found += self._discover([(name, value)], "") if owner else []
                 continue
             kept[id(value)] = value
             found.append(id(value))
@@ -97,24 +119,24 @@ class Memory:
                     queue.appendleft((name, objects.namespace(value)))
                 elif not issubclass(kind, type) and value is not sys:
                     # The project may patch a module that it imports.
-                    self._watch(objects.namespace(value), name, deep=False)
+                    self._watch(objects.namespace(value), name, "", deep=False)
                 continue
             shape = objects.shape_of(value)
             if shape.inert:
                 continue
             objects.settle(value)
             if kind is dict:
-                self._watch(value, name)
+                self._watch(value, name, owner)
                 queue.extend(_entries(value, name))
                 continue
             if kind not in objects.FROZEN and (gc.is_tracked(value) or shape.hides):
-                self._watch(value, name)
+                self._watch(value, name, owner)
             queue.extend((name, part) for part in objects.parts(value))
         return found
 
-    def _watch(self, value: Any, name: str, deep: bool = True) -> None:
+    def _watch(self, value: Any, name: str, owner: str, deep: bool = True) -> None:
         hidden = objects.shape_of(value).hidden(value)
-        self._watched[id(value)] = _Watched(value, name, objects.parts(value), hidden, deep)
+        self._watched[id(value)] = _Watched(value, name, objects.parts(value), hidden, owner, deep)
         self._names[id(value)] = name
         self._kept[id(value)] = value
         self._flat = None
@@ -132,6 +154,7 @@ class Memory:
             else:
                 self._plain.append(entry.value)
         self._sized = self._dicts + [v for v in self._plain if type(v) in (list, set, deque)]
+        self._dicts = list(filter(None, self._dicts))
         self._sizes = list(map(len, self._sized))
         self._flat = list(self._everything())
 
@@ -150,7 +173,7 @@ class Memory:
             and not any(map(_differs, self._special))
         )
 
-    def _differences(self) -> list[str]:
+    def _differences(self) -> list[Change]:
         changed = [entry for entry in self._watched.values() if _differs(entry)]
         before = [(entry.parts, entry.hidden) for entry in changed]
         for entry in changed:
@@ -164,10 +187,11 @@ class Memory:
         finally:
             for entry in changed:
                 if type(entry.value) is not dict:
-                    self._discover([(entry.name, part) for part in entry.parts])
+                    self._discover([(entry.name, part) for part in entry.parts], entry.owner)
                 elif entry.deep:
-                    self._discover(_entries(entry.value, entry.name))
-        return sorted(filter(None, found))
+                    self._discover(_entries(entry.value, entry.name), entry.owner)
+        owners = [self._privacy.still_private(entry.owner) for entry in changed]
+        return sorted(change for change in zip(found, owners, strict=True) if change[0])
 
     def _describe(self, entry: _Watched, old_parts: list[Any], old_hidden: object) -> str:
         """The change to one object; nothing if its content was only replaced by an equal one."""

@@ -6,7 +6,7 @@ import gc
 import sys
 import types
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 ATOMS = frozenset(
     {type(None), bool, int, float, complex, str, bytes, range, object, types.EllipsisType}
@@ -131,12 +131,11 @@ def _module_of(kind: type) -> str:
 
 def namespace(holder: type | types.ModuleType) -> dict[str, Any]:
     """The real dictionary behind a class or a module."""
-    space: dict[str, Any]
     if issubclass(type(holder), type):
-        [space] = gc.get_referents(type.__dict__["__dict__"].__get__(holder))
+        space = gc.get_referents(type.__dict__["__dict__"].__get__(holder))[0]
     else:
         space = types.ModuleType.__getattribute__(holder, "__dict__")
-    return space
+    return cast("dict[str, Any]", space)
 
 
 def defined_under(holder: Any, folder: str) -> bool:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Collection
 
 from ..disk.snapshot import Snapshot
-from ..messages import OPAQUE, Setup
+from ..messages import LOCAL, OPAQUE, Setup
 from ..sandbox import processes
 from .files import Files
 from .memory import Memory
@@ -16,10 +16,12 @@ from .process import Process, Seeding
 
 
 class Watch:
-    def __init__(self, setup: Setup, disk: Snapshot, seeding: Seeding) -> None:
+    def __init__(
+        self, setup: Setup, disk: Snapshot, seeding: Seeding, test_files: Collection[str]
+    ) -> None:
         self._setup = setup
         self._sources = frozenset(os.path.join(setup.tree, path) for path in setup.sources)
-        self.memory = Memory(setup.tree)
+        self.memory = Memory(setup.tree, test_files)
         self.files = Files(setup, disk)
         self._process = Process(seeding)
         self._threads: Collection[int] = set(sys._current_frames())
@@ -31,16 +33,19 @@ class Watch:
         """Earlier trials wrote to the journal too."""
         self._journal = self._journal_size()
 
-    def trace(self, imports: bool = True) -> str:
+    def trace(self, test_file: str = "", imports: bool = True) -> str:
         """A digest of what changed since the last call: empty for nothing, OPAQUE if unknowable."""
-        self.why = self.memory.changes(imports) + self._process.changes() + self._elsewhere()
-        self.why += self.files.changes(self._sources)
+        in_memory = self.memory.changes(imports)
+        beyond = self._process.changes() + self._elsewhere() + self.files.changes(self._sources)
+        self.why = [description for description, _ in in_memory] + beyond
         if not self.why:
             return ""
         if OPAQUE in self.why:
             return OPAQUE
+        local = test_file and not beyond and all(owner == test_file for _, owner in in_memory)
         text = "\n".join(self.why).replace(self._setup.home, "")
-        return hashlib.sha256(text.encode("utf-8", "backslashreplace")).hexdigest()[:16]
+        digest = hashlib.sha256(text.encode("utf-8", "backslashreplace")).hexdigest()[:16]
+        return LOCAL + digest if local else digest
 
     def _elsewhere(self) -> list[str]:
         """A new thread, a live child and all outside the copy hold state that we cannot read."""
