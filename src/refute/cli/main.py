@@ -7,6 +7,7 @@ from typing import NoReturn
 import click
 
 import refute
+from refute.cli.accept import accept
 from refute.cli.mutate import mutate
 from refute.cli.show import show
 from refute.core.errors import CannotCheck, UsageError
@@ -24,6 +25,7 @@ def command() -> None:
     """
 
 
+command.add_command(accept)
 command.add_command(mutate)
 command.add_command(show)
 

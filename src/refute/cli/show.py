@@ -16,6 +16,8 @@ def show(identity: str, everything: bool) -> int:
     found = look_up(project_root(), identity, everything)
     if found.lines:
         say("\n".join(map(terminal.styled, found.lines)))
+        if found.finding and found.finding.accepted:
+            say("\n".join(["", *terminal.acceptance(found.finding)]))
     elif found.finding:
         say("\n".join(terminal.finding_lines(found.finding)))
     if found.changed:

@@ -27,6 +27,10 @@ class Finding:
     """Findings of one file with the same group, such as a function's name, are shown together."""
     diff: tuple[str, ...] = ()
     """Lines that start with `-` or `+`."""
+    acceptable: bool = True
+    """False if no entry may excuse it, as for a missed threshold or work that was not done."""
+    accepted: str | None = None
+    """The user's reason for letting it stay, which has made it a note. No check sets this."""
 
 
 def finding_id(*identity: object) -> str:

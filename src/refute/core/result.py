@@ -1,6 +1,6 @@
 """The one report model. Every check returns a Result, and every format is drawn from a Report."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,6 +8,10 @@ from refute.core.errors import CannotCheck
 from refute.core.finding import Finding, Standing, finding_id
 from refute.core.outcome import Outcome, roll_up
 from refute.core.source_state import SourceState
+
+
+def _everything(identity: str, path: str | None) -> bool:
+    return True
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,11 @@ class Result:
     applicable: bool = True
     details: Mapping[str, Any] = field(default_factory=dict)
     """What the check keeps for `refute show`. It is part of no report."""
+    looked_at: Callable[[str, str | None], bool] = field(default=_everything, compare=False)
+    """Whether this run could have produced the finding with this id and path.
+
+    An accepted entry is stale only if so. The id may be of something that no longer exists.
+    """
 
     @property
     def ran(self) -> bool:
@@ -42,7 +51,13 @@ class Result:
 def could_not_run(name: str, error: CannotCheck, selected: int = 0) -> Result:
     identity = finding_id(name, error.rule, error.path)
     finding = Finding(
-        identity, error.rule, Standing.UNVERIFIED, str(error), error.path, next=error.next
+        identity,
+        error.rule,
+        Standing.UNVERIFIED,
+        str(error),
+        error.path,
+        next=error.next,
+        acceptable=False,
     )
     return Result(name, selected, findings=(finding,))
 

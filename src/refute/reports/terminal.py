@@ -24,7 +24,14 @@ def harmless(text: str) -> str:
 
 def render(report: Report, everything: bool = False) -> str:
     """Styled with escapes, which `click.echo` removes where there is no terminal."""
-    return "\n".join(line for check in report.checks for line in _check(check, everything))
+    lines = [line for check in report.checks for line in _check(check, everything)]
+    if any(
+        check.ran and finding.acceptable and finding.outcome is not Standing.NOTE
+        for check in report.checks
+        for finding in check.findings
+    ):
+        lines.append('To fail only on new findings: refute accept --all --reason "..."')
+    return "\n".join(lines)
 
 
 def styled(line: str) -> str:
@@ -40,13 +47,24 @@ def finding_lines(finding: Finding) -> Iterator[str]:
     yield f"{click.style(harmless(place), bold=True)}  {rule}{within}" if place else rule
     yield from (styled(f"    {line}") for line in _around_the_change(finding.diff))
     yield from (f"    {harmless(line)}".rstrip() for line in finding.message.split("\n"))
+    yield from (f"    {line}" for line in acceptance(finding))
     if finding.next:
         yield f"    Next: {harmless(finding.next)}"
+
+
+def acceptance(finding: Finding) -> Iterator[str]:
+    if finding.accepted:
+        # Indented, so that no line of a reason can pass for a line of the report.
+        first, *rest = map(harmless, finding.accepted.split("\n"))
+        yield f"Accepted: {first}"
+        yield from (f"    {line}".rstrip() for line in rest)
 
 
 def _check(check: Result, everything: bool) -> Iterator[str]:
     by_rule: dict[str, dict[object, list[Finding]]] = {}
     for finding in check.findings:
+        if finding.accepted and not everything:
+            continue
         group = (finding.path, finding.group) if finding.group else finding.id
         by_rule.setdefault(finding.rule, {}).setdefault(group, []).append(finding)
     for rule, by_group in by_rule.items():
@@ -61,6 +79,9 @@ def _check(check: Result, everything: bool) -> Iterator[str]:
     outcome = click.style(check.outcome.value, fg=_COLOURS.get(check.outcome.value), bold=True)
     yield f"{check.name}: {outcome}{_why(check)}"
     yield from (f"    {harmless(line)}" for line in check.summary)
+    if accepted := sum(finding.accepted is not None for finding in check.findings):
+        see = "." if everything else ", listed with --all."
+        yield f"    {counted(accepted, 'accepted finding')}{see}"
 
 
 def _group(findings: Sequence[Finding], everything: bool) -> Iterator[str]:

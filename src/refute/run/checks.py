@@ -9,7 +9,7 @@ from refute.core.context import Context, Progress
 from refute.core.errors import CannotCheck, UsageError
 from refute.core.result import Report, Result, could_not_run
 from refute.core.source_state import source_state
-from refute.run import last_run
+from refute.run import accepted, accepted_file, last_run
 from refute.run.registry import CHECKS
 
 
@@ -18,13 +18,15 @@ def run_checks(
 ) -> Report:
     """`options` has each check to run, by name, with its own options. Raises UsageError."""
     config = load_config(root)
+    file = accepted_file.read(root)
     try:
         source = source_state(root)
     except CannotCheck as error:
         return Report(None, tuple(could_not_run(name, error) for name in options))
     context = Context(root, config, source, python, progress)
     results = [_run(name, context, own) for name, own in options.items()]
-    return Report(source, tuple(last_run.keep(root, source, result) for result in results))
+    kept = [last_run.keep(root, source, each, accepted.stale(each, file)) for each in results]
+    return Report(source, tuple(accepted.applied(result, file) for result in kept))
 
 
 def _run(name: str, context: Context, options: object) -> Result:

@@ -1,0 +1,70 @@
+"""What the accepted entries do to a check's result."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+
+from refute.core.finding import Finding, Standing, finding_id
+from refute.core.result import Result
+from refute.run.accepted_entry import Entry, key_of
+from refute.run.accepted_file import NAME, AcceptedFile, Placed
+
+STALE = "accepted-stale"
+
+
+def marked(check: str, findings: Iterable[Finding], file: AcceptedFile) -> list[Finding]:
+    """The findings of a check that ran, in order, with the accepted ones turned into notes."""
+    reasons = {entry.key: entry.reason for entry in file.entries}
+    return [
+        dataclasses.replace(finding, outcome=Standing.NOTE, accepted=reason)
+        if finding.acceptable and (reason := reasons.get(key_of(check, finding)))
+        else finding
+        for finding in findings
+    ]
+
+
+def applied(result: Result, file: AcceptedFile) -> Result:
+    if not result.ran:
+        return result
+    findings = marked(result.name, result.findings, file)
+    findings += stale_notes(stale(result, file))
+    findings.sort(key=lambda finding: finding.accepted is not None)
+    return dataclasses.replace(result, findings=tuple(findings))
+
+
+def stale(result: Result, file: AcceptedFile) -> list[Placed]:
+    """The entries that this run could have matched, and did not."""
+    if not result.completed:
+        return []
+    found = {key_of(result.name, finding) for finding in result.findings if finding.acceptable}
+    unread = {finding.path for finding in result.findings if finding.rule == "file-unreadable"}
+    return [
+        placed
+        for placed in file.placed
+        if (entry := placed.entry).check == result.name
+        and entry.key not in found
+        and entry.path not in unread
+        and result.looked_at(entry.id, entry.path or None)
+    ]
+
+
+def stale_id(entry: Entry) -> str:
+    return finding_id(STALE, *entry.key)
+
+
+def stale_notes(entries: Sequence[Placed]) -> list[Finding]:
+    """One for an entry, even if a merge has left it in the file twice."""
+    return list({placed.entry.key: _note(placed) for placed in entries}.values())
+
+
+def _note(placed: Placed) -> Finding:
+    entry = placed.entry
+    where = f" in {entry.path}" if entry.path else ""
+    return Finding(
+        stale_id(entry),
+        STALE,
+        Standing.NOTE,
+        f"The accepted {entry.rule} {entry.id}{where} is no longer found.\n{entry.what}".strip(),
+        NAME,
+        placed.line,
+        "refute accept --prune",
+    )
