@@ -104,7 +104,8 @@ class Campaign:
 
     def _try(self, target: Target, decided: Decided, rung: int = 0) -> None:
         if not (target.covering or target.early):
-            decided(Verdict(Fate.UNTESTED))
+            fate = Fate.SURVIVED if target.reaching or target.on_import else Fate.UNTESTED
+            decided(Verdict(fate, covering=target.reaching, on_import=target.on_import))
             return
 
         def work(lane: Lane) -> None:

@@ -43,7 +43,7 @@ def controls_for(
         start, end, statement = probed.spot
         original = text_of(probed.mutant.path)[start:end]
         text = f"{code}; {original}" if statement else f"({code} or ({original}))"
-        return targets.of(probed, Edit(probed.mutant.path, start, end, text, statement))
+        return targets.of(probed, Edit(probed.mutant.path, start, end, text, bool(statement)))
 
     controls = []
     for swapped, reached in ways.items():

@@ -16,10 +16,10 @@ from refute.engine.ranking import Ranking
 from refute.engine.steadiness import Steadiness, Unmutated
 from refute.engine.targets import Target
 from refute.engine.verdict import Fate, Verdict
-from refute.worker.messages import UNKNOWN, Ending, Point, Report, Stage, Trial
+from refute.worker.messages import ASLEEP, UNKNOWN, Ending, Point, Report, Stage, Trial
 
 _GUESS_GRACE, _ORDERED_GRACE = 0.06, 0.5
-_MOST_STALLS = 3
+_MOST_STALLS = 2
 _MOST_ROUNDS = 25
 _NOT_WORTH_GUESSING = 0.004
 _NOT_WORTH_SKIPPING = 0.01
@@ -97,7 +97,8 @@ class Judge:
             if report.ending is Ending.UNFIT:
                 raise Unsuitable(report.message)
             if report.ending is Ending.SLOW:
-                patient = report.culprit in self._stalls
+                # Waiting costs no processor, so there is little to gain by looking further.
+                patient = report.culprit in self._stalls or report.message == ASLEEP
                 self._stalls.append(report.culprit)
             elif report.ending is Ending.PASSED:
                 if patient or not self._stalls:
@@ -145,7 +146,7 @@ class Judge:
         same = self._up_to(trial, failure, ordered)
         if failure.seconds > _LONG and ordered and culprit in self._stalls:
             # It has stalled there before, and that is repetition enough for so long a wait.
-            return self._if_control_passes(same, failure, ordered, times=2)
+            return self._if_control_passes(same, failure, ordered, afresh=True)
         if self._shortcuts and culprit != UNKNOWN and not self._steadiness.dependent >> culprit & 1:
             short = self._alone([*indices_of(before), culprit])
             grace = None if ordered else _ORDERED_GRACE
@@ -184,9 +185,9 @@ class Judge:
         return unmutated is Unmutated.PASSES and control.echoed
 
     def _if_control_passes(
-        self, trial: Trial, failure: Report, ordered: bool, times: int = 1
+        self, trial: Trial, failure: Report, ordered: bool, times: int = 1, afresh: bool = False
     ) -> Verdict | None:
-        unmutated, control = self._steadiness.control(self._lane, trial, times)
+        unmutated, control = self._steadiness.control(self._lane, trial, times, afresh)
         if unmutated is Unmutated.FAILS and ordered:
             if trial.tests is None:
                 raise Unsuitable(f"{_name(control)} fails with no mutant: {control.message}")
@@ -258,7 +259,12 @@ class Judge:
     def _verdict(self, fate: Fate, reason: str = "", ran: int = 0) -> Verdict:
         target, seconds = self._target, time.monotonic() - self._began
         return Verdict(
-            fate, reason, covering=target.covering, ran=ran, on_import=target.early, seconds=seconds
+            fate,
+            reason,
+            covering=target.reaching,
+            ran=ran,
+            on_import=target.on_import,
+            seconds=seconds,
         )
 
 

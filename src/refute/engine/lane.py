@@ -127,7 +127,7 @@ class Lane:
         )
         policy = Policy(
             protected=(str(project.root), str(copy.template)),
-            free=(str(copy.home), str(marks_file), f"{marks_file}.kinds"),
+            free=(str(copy.home), *marks.files(str(marks_file))),
             allowance=conditions.allowance,
             writable=tuple(project.writable),
         )

@@ -1,7 +1,7 @@
 """Asking the worker for the mutants of each source file, and for the probes that go with them."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,12 +17,14 @@ _SECONDS_AN_ANSWER = 1800
 
 @dataclass(frozen=True)
 class Probed:
-    """A mutant, the mark that is left when it is reached, and where its operands' kinds go."""
-
     mutant: Mutant
     mark: int
-    operands: tuple[int, ...]
-    spot: tuple[int, int, bool] | None
+    """Left when it is reached."""
+    differs: int
+    """Left when it is reached, unless it is then seen to give the value that the original does."""
+    operands: Sequence[int]
+    """Where the kinds of its operands are recorded."""
+    spot: Sequence[int] | None
     """The span of an expression, or if True of a simple statement, that is reached when it is."""
     signature: str | None
     """For a literal default argument, the name under which a reading of its value is recorded."""
@@ -65,7 +67,6 @@ class Survey:
         except BaseException:
             self.close()
             raise
-        marks.create(str(self.marks), answer["marks"], answer["kinds"])
 
     def finish(self) -> None:
         """Leave out the mutants that compile to nothing new."""
@@ -98,10 +99,8 @@ class Survey:
         self.loaded[answer["path"]] = answer["loaded"]
         self.never_made.update({LeftOut(why): count for why, count in answer["left_out"].items()})
         self.mutants += [
-            Probed(Mutant.from_wire(wire), mark, tuple(operands), spot and tuple(spot), signature)
-            for wire, (mark, operands, spot, signature) in zip(
-                answer["mutants"], answer["probes"], strict=True
-            )
+            Probed(Mutant.from_wire(wire), **probe)
+            for wire, probe in zip(answer["mutants"], answer["probes"], strict=True)
         ]
 
     def _answer(self) -> Message:

@@ -17,9 +17,13 @@ class Target:
     function: str
     line: int
     covering: int
-    """The tests that reach it."""
+    """The tests in which it may make a difference."""
+    reaching: int
+    """Those, and the tests that reach it only where it gives the value that the original does."""
     early: bool
-    """It is reached before the first test, so that any test may depend on it."""
+    """It may make a difference before the first test, so that any test may depend on it."""
+    on_import: bool
+    """It is reached before the first test."""
     read: bool
     """Its file is read as well as imported, and no probe shows what such a reader runs."""
     in_fixture: bool
@@ -47,7 +51,9 @@ class Targets:
         baseline, mutant = self._baseline, probed.mutant
         readers = baseline.reached.get(mutant.path, 0) | baseline.unobserved
         read_early = mutant.path in baseline.early or not baseline.observed
-        touches: list[int | str] = [probed.mark, probed.signature or probed.mark]
+        narrow = self._swap and edit is None
+        touches: list[int | str] = [probed.differs if narrow else probed.mark]
+        touches += filter(None, [probed.signature])
         early = read_early or not baseline.early.isdisjoint(touches)
         covering = readers
         for touch in touches:
@@ -60,7 +66,9 @@ class Targets:
             function=mutant.function,
             line=mutant.line,
             covering=covering,
+            reaching=covering | baseline.reached.get(probed.mark, 0),
             early=early,
+            on_import=early or probed.mark in baseline.early,
             read=read,
             in_fixture=not baseline.in_fixtures.isdisjoint(touches),
             reloaded=self._loaded[mutant.path] in baseline.reached,

@@ -146,6 +146,9 @@ class Report:
         return cls(**fields)
 
 
+ASLEEP = "asleep"
+"""The message of a slow trial that was waiting, not computing."""
+
 OPAQUE = "?"
 """The trace of a test whose effects cannot be compared with another run's."""
 LOCAL = "."

@@ -8,17 +8,19 @@ from __future__ import annotations
 
 import ast
 import gc
-import itertools
+import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from .channel import Channel, Message
 from .mutants.generate import generate
 from .mutants.model import Mutant, Operator
 from .mutants.redundant import redundant
 from .mutants.source import Source, UnreadableSource
-from .probes import bytecode, insert, sites
+from .probes import bytecode, insert, marks, sites
 from .probes.defaults import Default, is_literal, literal_default
+from .shadow import regions
+from .shadow.regions import Region
 
 
 def main(channel: Channel, job: Message) -> None:
@@ -26,13 +28,13 @@ def main(channel: Channel, job: Message) -> None:
     the mutants that compile to nothing new."""
     gc.disable()
     operators = [Operator(name) for name in job["operators"]]
-    marks, kinds = itertools.count(), itertools.count()
+    prober = _Prober(job)
     made = {}
     for path in job["sources"]:
         try:
             source = _read(job, path)
             generated = generate(source, operators)
-            probes = _probe(source, generated.mutants, job, marks, kinds)
+            probes = prober.probe(source, generated.mutants)
         except (UnreadableSource, SyntaxError, RecursionError) as error:
             line = getattr(error, "line", None) or getattr(error, "lineno", None) or 1
             cause = getattr(error, "cause", None) or getattr(error, "msg", None) or str(error)
@@ -43,7 +45,10 @@ def main(channel: Channel, job: Message) -> None:
         mutants = [mutant.to_wire() for mutant in generated.mutants]
         channel.send({"path": path, "mutants": mutants, "left_out": left_out, **probes})
         gc.collect(0)
-    channel.send({"marks": next(marks), "kinds": next(kinds)})
+    marks.create(job["marks"], prober.marks, prober.kinds)
+    with open(job["marks"] + ".shadows", "w", encoding="utf-8") as file:
+        file.write(json.dumps(prober.shadows))
+    channel.send({})
 
     dropped = {}
     for path, found in made.items():
@@ -60,50 +65,69 @@ def _read(job: Message, path: str) -> Source:
         return Source(path, file.read())
 
 
-def _probe(
-    source: Source,
-    mutants: Sequence[Mutant],
-    job: Message,
-    marks: Iterator[int],
-    kinds: Iterator[int],
-) -> Message:
-    """Write the file's probed bytecode, and say which bytes of the marks concern each mutant."""
-    filename = os.path.join(job["tree"], source.path)
-    tree = bytecode.parse(source.text, filename)
-    loaded = next(marks)
-    marked: dict[int, tuple[sites.Site, int]] = {}
-    noted: dict[tuple[int, int], tuple[sites.Site | None, int]] = {}
-    reach, operands, spots, signatures = [], [], [], []
-    for mutant in mutants:
-        start, end = sites.place(source, mutant.start), sites.place(source, mutant.end)
-        default = _literal_default(source, tree, mutant, start, end)
-        site = default.entry() if default else sites.reach_site(tree, start, end, mutant.statement)
-        signatures.append(default and f"{source.path}:{default.first_line}")
-        if site and id(site.node) not in marked:
-            marked[id(site.node)] = site, next(marks)
-        reach.append(marked[id(site.node)][1] if site else loaded)
-        spots.append(site and _spot(source, site.node))
-        for span in mutant.operands:
-            if span not in noted:
+class _Prober:
+    """Numbers the probes of one file after another."""
+
+    def __init__(self, job: Message) -> None:
+        self._job = job
+        self.marks = self.kinds = 0
+        self.shadows: dict[int, tuple[str, list[list[Region]]]] = {}
+
+    def probe(self, source: Source, mutants: Sequence[Mutant]) -> Message:
+        """Write the file's probed bytecode, and say which marks concern each mutant."""
+        filename = os.path.join(self._job["tree"], source.path)
+        tree = bytecode.parse(source.text, filename)
+        loaded = self._next_mark()
+        probes: list[Message] = []
+        by_site: dict[int, tuple[sites.Site, str, list[tuple[Message, list[Region]]]]] = {}
+        noted: dict[tuple[int, int], tuple[sites.Site | None, int]] = {}
+        for mutant in mutants:
+            start, end = sites.place(source, mutant.start), sites.place(source, mutant.end)
+            path = list(sites.descend(tree, start, start if mutant.statement else end))
+            default = _literal_default(source, mutant, path)
+            site = default.entry() if default else sites.reach_site(path, start, mutant.statement)
+            for span in set(mutant.operands) - noted.keys():
                 first, last = (sites.place(source, offset) for offset in span)
-                noted[span] = sites.expression_site(tree, first, last), next(kinds)
-        operands.append([noted[span][1] for span in mutant.operands])
+                noted[span] = sites.expression_site(tree, first, last), self.kinds
+                self.kinds += 1
+            probe = {
+                "mark": loaded,
+                "differs": loaded,
+                "operands": [noted[span][1] for span in mutant.operands],
+                "spot": site and _spot(source, site.node),
+                "signature": default and f"{source.path}:{default.first_line}",
+            }
+            probes.append(probe)
+            if site:
+                here = by_site.setdefault(id(site.node), (site, regions.owner(path), []))
+                here[2].append((probe, regions.regions(source, mutant, path, site)))
 
-    for site, index in noted.values():
-        if site:
-            insert.note_kind(site, index)
-    insert.mark_sites(marked.values())
-    insert.add_preamble(tree, job["marks"], loaded)
-    bytecode.write(filename, bytecode.build(tree, filename))
-    probes = zip(reach, operands, spots, signatures, strict=True)
-    return {"loaded": loaded, "probes": list(probes)}
+        observed = [(site, *self._number(owner, found)) for site, owner, found in by_site.values()]
+        for operand, index in noted.values():
+            if operand:
+                insert.note_kind(operand, index)
+        insert.observe_sites(observed)
+        insert.add_preamble(tree, self._job["marks"], loaded)
+        bytecode.write(filename, bytecode.build(tree, filename))
+        return {"loaded": loaded, "probes": probes}
+
+    def _number(self, owner: str, mutants: list[tuple[Message, list[Region]]]) -> tuple[int, int]:
+        """A site's mark, and how many follow it: one for each mutant that has a shadow."""
+        mark = self._next_mark()
+        for probe, found in mutants:
+            probe.update(mark=mark, differs=self._next_mark() if found else mark)
+        if shadowed := [found for _, found in mutants if found]:
+            self.shadows[mark] = owner, shadowed
+        return mark, len(shadowed)
+
+    def _next_mark(self) -> int:
+        self.marks += 1
+        return self.marks - 1
 
 
-def _literal_default(
-    source: Source, tree: ast.AST, mutant: Mutant, start: sites.Place, end: sites.Place
-) -> Default | None:
+def _literal_default(source: Source, mutant: Mutant, path: list[sites.Site]) -> Default | None:
     """The default argument that the mutant edits, if it is a literal before and after."""
-    if mutant.statement or (default := literal_default(tree, start, end)) is None:
+    if mutant.statement or (default := literal_default(path)) is None:
         return None
     first, last = source.span(default.node)
     text = source.text[first : mutant.start] + mutant.replacement + source.text[mutant.end : last]

@@ -7,9 +7,10 @@ signature is read. So their mutants need no fresh import.
 from __future__ import annotations
 
 import ast
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .sites import Place, Site, descend
+from .sites import Site
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -33,10 +34,10 @@ class Default:
         return Site(body[index], self.function, "body", int(index))
 
 
-def literal_default(tree: ast.AST, start: Place, end: Place) -> Default | None:
-    """The literal default that holds the span, unless its function is inside another."""
+def literal_default(path: Iterable[Site]) -> Default | None:
+    """The literal default on the path to an edit, unless its function is inside another."""
     function = None
-    for site in descend(tree, start, end):
+    for site in path:
         if function is None:
             function = site.node if isinstance(site.node, Function) else None
             continue

@@ -6,27 +6,40 @@ import ast
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from .marks import KIND, MARK, preamble
+from .marks import HIT, KIND, MARK, QUIET, preamble
 from .sites import Site
 
 
-def mark_sites(marks: Iterable[tuple[Site, int]], keep: Collection[str] = ()) -> None:
-    """Leave each mark just before its site is evaluated.
+def mark_site(site: Site, keep: Collection[str] = ()) -> None:
+    """Leave the first mark just before the site is evaluated.
 
     `keep` are names that the probe mentions and never reads, which keeps them in a closure.
     """
+    probe: ast.expr = ast.UnaryOp(
+        ast.Not(), _call(MARK, site.node, ast.Constant(0), ast.Constant(1))
+    )
+    if keep:
+        names = ast.Tuple([ast.Name(name, ast.Load()) for name in keep], ast.Load())
+        probe = ast.BoolOp(ast.Or(), [probe, names])
+    _put_before(site, probe)
+
+
+def observe_sites(sites: Iterable[tuple[Site, int, int]]) -> None:
+    """Report each site, given with its mark and its number of shadows, until told to be quiet."""
     # Later statements go first, so that an insertion moves no site that is still to come.
-    for site, mark in sorted(marks, key=lambda pair: -(pair[0].index or 0)):
-        probe = _call(MARK, site.node, ast.Constant(mark), ast.Constant(1))
-        if keep:
-            names = ast.Tuple([ast.Name(name, ast.Load()) for name in keep], ast.Load())
-            never = ast.BoolOp(ast.And(), [ast.Constant(0), names])
-            probe = _placed(ast.BoolOp(ast.Or(), [probe, never]), site.node)
-        if isinstance(site.node, ast.stmt):
-            statement = _placed(ast.Expr(probe), site.node)
-            getattr(site.parent, site.field).insert(site.index, statement)
-        else:
-            _put(site, _beside(ast.BoolOp(ast.Or(), [probe, _get(site)]), site.node))
+    for site, mark, shadows in sorted(sites, key=lambda entry: -(entry[0].index or 0)):
+        quiet = ast.Subscript(ast.Name(QUIET, ast.Load()), ast.Constant(mark), ast.Load())
+        hit = ast.Call(ast.Name(HIT, ast.Load()), [ast.Constant(mark), ast.Constant(shadows)], [])
+        _put_before(site, ast.BoolOp(ast.Or(), [quiet, hit]))
+
+
+def _put_before(site: Site, probe: ast.expr) -> None:
+    """`probe` is always true."""
+    if isinstance(site.node, ast.stmt):
+        getattr(site.parent, site.field).insert(site.index, _placed(ast.Expr(probe), site.node))
+    else:
+        both = ast.BoolOp(ast.And(), [_placed(probe, site.node), _get(site)])
+        _put(site, ast.copy_location(both, site.node))
 
 
 def note_kind(site: Site, index: int) -> None:
@@ -59,10 +72,6 @@ def _placed(new: Any, at: Any) -> Any:
             node.lineno = node.end_lineno = at.lineno  # type: ignore[attr-defined]
             node.col_offset = node.end_col_offset = at.col_offset  # type: ignore[attr-defined]
     return new
-
-
-def _beside(new: ast.expr, at: ast.AST) -> ast.expr:
-    return ast.copy_location(new, at)
 
 
 def _get(site: Site) -> Any:

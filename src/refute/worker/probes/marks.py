@@ -7,6 +7,8 @@ import mmap
 from ..mutants.model import Kind
 
 MARK = "__refute_mark__"
+QUIET = "__refute_quiet__"
+HIT = "__refute_hit__"
 KIND = "__refute_kind__"
 
 # Each probed module starts with this, so that a child interpreter needs no help to leave its
@@ -15,10 +17,12 @@ _PREAMBLE = """
 import builtins
 if not hasattr(builtins, {mark!r}):
     import mmap
-    with open({path!r}, "r+b") as file:
-        marks = mmap.mmap(file.fileno(), 0)
-    with open({path!r} + ".kinds", "r+b") as file:
-        seen = mmap.mmap(file.fileno(), 0)
+
+    def mapped(suffix):
+        with open({path!r} + suffix, "r+b") as file:
+            return mmap.mmap(file.fileno(), 0)
+
+    marks, quiet, seen = mapped(""), mapped(".quiet"), mapped(".kinds")
     named, kinds = {named!r}, {{}}
 
     def kind(index, value, type=type):
@@ -31,7 +35,13 @@ if not hasattr(builtins, {mark!r}):
         seen[index] |= bit
         return value
 
+    def hit(site, shadows):
+        marks[site : site + 1 + shadows] = bytes([1]) * (1 + shadows)
+        quiet[site] = 1
+        return True
+
     builtins.{mark}, builtins.{kind} = marks.__setitem__, kind
+    builtins.{quiet}, builtins.{hit} = quiet, hit
 """
 _NAMED = {
     Kind.NUMBER: "int float Fraction timedelta",
@@ -49,6 +59,8 @@ def preamble(path: str) -> str:
         path=path,
         mark=MARK,
         kind=KIND,
+        quiet=QUIET,
+        hit=HIT,
         named=named,
         callable=int(Kind.CALLABLE),
         other=int(Kind.OTHER),
@@ -56,10 +68,15 @@ def preamble(path: str) -> str:
 
 
 def create(path: str, marks: int, kinds: int) -> None:
-    """Make the file of marks and, beside it, the one for the kinds of value seen."""
-    for name, size in ((path, marks), (path + ".kinds", kinds)):
+    """Make the file of marks and, beside it, those that `files` lists."""
+    for name, size in zip(files(path), (marks, marks, kinds), strict=True):
         with open(name, "wb") as file:
             file.write(bytes(max(size, 1)))
+
+
+def files(path: str) -> tuple[str, ...]:
+    """The marks; which probes have no more to say for now; and the kinds of value seen."""
+    return path, path + ".quiet", path + ".kinds"
 
 
 def kinds_seen(path: str) -> bytes:
@@ -69,14 +86,18 @@ def kinds_seen(path: str) -> bytes:
 
 class Marks:
     def __init__(self, path: str) -> None:
-        with open(path, "r+b") as file:
-            self._bytes = mmap.mmap(file.fileno(), 0)
+        self.reached, self.quiet = (_mapped(name) for name in files(path)[:2])
         exec(preamble(path), {})
 
     def take(self) -> list[int]:
         """The marks left since the last call."""
         taken, index = [], -1
-        while (index := self._bytes.find(b"\x01", index + 1)) >= 0:
-            self._bytes[index] = 0
+        while (index := self.reached.find(b"\x01", index + 1)) >= 0:
+            self.reached[index] = self.quiet[index] = 0
             taken.append(index)
         return taken
+
+
+def _mapped(path: str) -> mmap.mmap:
+    with open(path, "r+b") as file:
+        return mmap.mmap(file.fileno(), 0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import bisect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ Place = tuple[int, int]
 _NEWLINE = re.compile(r"\r\n|\r|\n")
 _SEARCH_FROM = 16
 
-# Parts of an expression or statement that may never run although the whole does.
+# Parts of an expression or statement that may never run although the whole does, or run again.
 _CONDITIONAL = {
     (ast.BoolOp, "values"),
     (ast.IfExp, "body"),
@@ -31,10 +31,11 @@ _CONDITIONAL = {
     (ast.comprehension, "ifs"),
     (ast.match_case, "guard"),
     (ast.Assert, "msg"),
+    (ast.While, "test"),
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Site:
     """A node, and where its parent holds it."""
 
@@ -55,13 +56,13 @@ def place_after(start: Place, text: str) -> Place:
     return (start[0] + len(earlier), width) if earlier else (start[0], start[1] + width)
 
 
-def reach_site(tree: ast.AST, start: Place, end: Place, statement: bool) -> Site | None:
-    """The innermost statement, or conditional part of one, that holds the span.
+def reach_site(path: Iterable[Site], start: Place, statement: bool) -> Site | None:
+    """The innermost statement, or conditional part of one, on the path to an edit.
 
     An edit of whole statements is reached when the first of them is.
     """
     found = None
-    for site in descend(tree, start, start if statement else end):
+    for site in path:
         if isinstance(site.node, ast.stmt):
             found = site
             if statement and _start(site.node) == start:
@@ -88,6 +89,7 @@ def expression_site(tree: ast.AST, start: Place, end: Place) -> Site | None:
 
 
 def descend(node: ast.AST, start: Place, end: Place) -> Iterator[Site]:
+    """The nodes that hold the span, outermost first."""
     while site := next(_holding(node, start, end), None):
         yield site
         node = site.node

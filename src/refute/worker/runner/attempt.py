@@ -56,6 +56,8 @@ class Attempt:
             syntax = functools.partial(runner.planter.syntax, edit=trial.edit)
             ended = functools.partial(self.end, Ending.TIMEOUT)
             self._looks = stuck.Looks(runner.setup.tree, syntax, ended)
+        if trial.point.stage is Stage.IMPORT and (code := sys.modules.get("_pytest._code.code")):
+            _make_errors_brief(code.ExceptionInfo)
         self._use(mutant=True)
 
     def _wanted(self) -> frozenset[str] | None:
@@ -252,3 +254,15 @@ def _forget_failed_subtests(item: Any) -> None:
     key = getattr(sys.modules.get("_pytest.subtests"), "failed_subtests_key", None)
     if key is not None and key in item.config.stash:
         item.config.stash[key].pop(item.nodeid, None)
+
+
+def _make_errors_brief(exception_info: Any) -> None:
+    """Pytest's account of an error at collection costs more than all the rest of the trial."""
+    full = exception_info.getrepr
+
+    def brief(info: Any, *arguments: Any, **named: Any) -> Any:
+        if not sys._getframe(1).f_globals["__name__"].startswith("_pytest."):
+            return full(info, *arguments, **named)
+        return full(info, style="native")
+
+    exception_info.getrepr = brief

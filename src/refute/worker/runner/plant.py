@@ -135,11 +135,13 @@ class Planter:
         tree = bytecode.parse(text, file.filename, flags or 0)
         start = sites.place(file.source, edit.start)
         end = sites.place_after(start, edit.replacement)
-        default = None if whole or edit.statement else literal_default(tree, start, end)
-        site = default.entry() if default else sites.reach_site(tree, start, end, edit.statement)
+        path = list(sites.descend(tree, start, start if edit.statement else end))
+        default = None if whole or edit.statement else literal_default(path)
+        site = default.entry() if default else sites.reach_site(path, start, edit.statement)
         if site is None and not whole:
             raise Unfit("no statement holds it")
-        insert.mark_sites([(site, 0)] if site else [], sorted(keep))
+        if site:
+            insert.mark_site(site, sorted(keep))
         if whole:
             insert.add_preamble(tree, self._setup.marks, None if site else 0)
         return bytecode.build(tree, file.filename, flags or 0), default

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..channel import Message
 from ..messages import Record
+from ..shadow.shadows import Shadows
 from ..state import objects
 from ..state.watch import Watch
 from .clock import now
@@ -42,6 +43,9 @@ class Recorder:
         self._reads = (
             Reads(runner.sources, self._first_opened) if level is Record.EVERYTHING else None
         )
+        self._shadows = None
+        if self._reads:
+            self._shadows = Shadows(runner.marks, runner.setup.marks, runner.sources.filenames)
         # Test modules are rewritten once here, and every later run starts from that bytecode.
         self._unwritten, sys.dont_write_bytecode = sys.dont_write_bytecode, False
 
@@ -52,6 +56,8 @@ class Recorder:
     def _touched(self, everywhere: bool = False) -> set[Touch]:
         if self._reads:
             self._now.update(self._runner.marks.take(), self._reads.take(everywhere))
+        if self._shadows:
+            self._shadows.next_stretch()
         return self._now
 
     def collecting(self) -> None:

@@ -28,6 +28,8 @@ from .recorder import Recorder
 from .supervise import supervise
 from .swap import Living, Swap, Unfit
 
+_WORKER = __name__.rsplit(".", 2)[0]
+
 
 def main(channel: Channel, job: Message) -> None:
     Runner(channel, Setup(**job)).run()
@@ -53,6 +55,7 @@ class Runner:
         self.planter = Planter(setup)
         self._living = Living(self.sources.filenames)
         self._fence = landlock.signal_fence()
+        self._hidden: list[object] = []
         self._scout: Forked | None = None
         self._pending: Trial | None = None
         self._paused = False
@@ -86,6 +89,9 @@ class Runner:
 
             from .plugin import Plugin
 
+            # Tests should find the modules that plain pytest has, and some go through them all.
+            for name in [name for name in sys.modules if name.startswith(_WORKER)]:
+                self._hidden.append(sys.modules.pop(name))
             main_file = os.path.join(os.path.dirname(pytest.__file__), "__main__.py")
             sys.argv = [main_file, *self.setup.pytest_args]
             return int(pytest.main(list(self.setup.pytest_args), [Plugin(self)])), ""

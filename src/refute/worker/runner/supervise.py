@@ -6,7 +6,7 @@ import dataclasses
 import os
 
 from ..channel import Channel, Closed
-from ..messages import Ending, Report, Trial
+from ..messages import ASLEEP, Ending, Report, Trial
 from ..probes.marks import Marks
 from . import stuck
 from .clock import nap, now
@@ -17,7 +17,7 @@ from .vitals import Vitals
 USUAL_TIMES = 4
 """A step is overdue once it has taken this many times its usual duration, and a little more."""
 _LITTLE_MORE = 0.02
-_ASLEEP_AFTER = 0.2
+_ASLEEP_AFTER = 0.04
 _ECHO_GRACE = 0.1
 _LONGEST_TICK = 0.25
 _HEARTBEAT = 5.0
@@ -114,6 +114,8 @@ class _Wait:
         if grace is not None and over > grace:
             return self._here(Ending.SLOW, "")
         if over > _ASLEEP_AFTER and not self._told_asleep and self._vitals.asleep():
+            if grace is not None:
+                return self._here(Ending.SLOW, ASLEEP)
             self._told_asleep = True
             self._engine.send({"asleep": True})
         return None
