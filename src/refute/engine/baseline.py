@@ -33,8 +33,8 @@ class Test:
     trace: str
     left: str
     """The start of a description of the state that it leaves changed."""
-    breadth: int
-    """How much of the source it reaches."""
+    threads: bool
+    """It starts a thread."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,10 @@ class Baseline:
         while (more := tests | self.writers(tests) & earlier) != tests:
             tests = more
         return tests
+
+    @cached_property
+    def threaded(self) -> int:
+        return mask_of(index for index, test in enumerate(self.tests) if test.threads)
 
     @cached_property
     def _scopes(self) -> list[tuple[int, int]]:

@@ -1,10 +1,13 @@
 """Giving each working copy the bytecode that earlier steps compiled, so none compiles again."""
 
+import contextlib
 import os
 from pathlib import Path
 
 from refute.core.scratch import Copy
 from refute.worker.disk.mirror import remove_tree
+
+_CHECKED_BY_HASH = (0b11).to_bytes(4, "little")
 
 
 class Bytecode:
@@ -17,6 +20,15 @@ class Bytecode:
         for cache in _caches(folder):
             for file in cache.glob("*.pyc"):
                 self._files[str(file.relative_to(folder))] = file.read_bytes()
+
+    def borrow(self, root: Path, template: Path) -> None:
+        """Take the tests that the user's own pytest has rewritten, where it checks them by hash."""
+        for folder, _, _ in os.walk(template):
+            cache = Path(folder).relative_to(template) / "__pycache__"
+            with contextlib.suppress(OSError):
+                for file in (root / cache).glob("*-pytest-*.pyc"):
+                    if (content := file.read_bytes())[4:8] == _CHECKED_BY_HASH:
+                        self._files[str(cache / file.name)] = content
 
     def compiled_in(self, copy: Copy) -> None:
         self.gather(copy.tree)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from refute.engine.baseline import Baseline
 from refute.engine.bytecode import Bytecode
 from refute.engine.controls import Control, controls_for
-from refute.engine.judge import Court, Judge, Unsuitable
+from refute.engine.judge import Court, Judge, Unsuitable, Waits
 from refute.engine.lane import Conditions, Lane
 from refute.engine.masks import indices_of, mask_of
 from refute.engine.pool import Pool
@@ -20,12 +20,12 @@ from refute.engine.survey import Probed, Survey
 from refute.engine.targets import Target, Targets
 from refute.engine.verdict import Fate, Verdict
 from refute.engine.workspace import Workspace
-from refute.worker.messages import START, Trial
+from refute.worker.messages import START, Point, Stage, Trial
 from refute.worker.mutants.source import decode
 
 CHEAP_ENOUGH = 8.0
 """If the whole suite can run for every mutant in this many seconds, no shortcut is taken."""
-_LANES_A_JOB = 6
+_WAITING_LANES_A_JOB = 6
 _STEADINESS_SECONDS, _MOST_STEADINESS_RUNS = 0.5, 8
 
 Decided = Callable[[Verdict], None]
@@ -80,15 +80,18 @@ class Campaign:
             self.verdicts[probed.mutant.id] = verdict
             on_verdict(probed, verdict)
 
-        most_lanes = self.jobs * _LANES_A_JOB if self.jobs > 1 else 1
-        self._pool = Pool(lambda: Lane(self._workspace, self._conditions), self.jobs, most_lanes)
+        new_lane = functools.partial(Lane, self._workspace, self._conditions)
+        self._pool = Pool(new_lane, self.jobs, self.jobs)
+        self._waiting_room = Pool(new_lane, self.jobs, self.jobs * _WAITING_LANES_A_JOB)
+        controls = controls_for(pairs, self._targets, functools.cache(self._text))
         try:
-            for control in controls_for(pairs, self._targets, functools.cache(self._text)):
-                self._try_control(control, 0)
             while pairs:
-                for probed, target in pairs:
-                    self._try(target, functools.partial(record, probed))
-                self._pool.drain()
+                with self._pool.held():
+                    while controls:
+                        self._try_control(controls.pop(), 0)
+                    for probed, target in pairs:
+                        self._try(target, functools.partial(record, probed))
+                self._drain()
                 self._check_killers()
                 flaky = {baseline.tests[index].id for index in indices_of(self.flaky)}
                 pairs = [
@@ -98,6 +101,12 @@ class Campaign:
                 ]
         finally:
             self._pool.close()
+            self._waiting_room.close()
+
+    def _drain(self) -> None:
+        """Each pool's jobs may add to the other's."""
+        while not all([self._pool.drain(0.2), self._waiting_room.drain(0.02), self._pool.drain(0)]):
+            continue
 
     def _text(self, path: str) -> str:
         return decode((self._workspace.scratch.template / path).read_bytes())[1]
@@ -108,18 +117,38 @@ class Campaign:
             decided(Verdict(fate, covering=target.reaching, on_import=target.on_import))
             return
 
-        def work(lane: Lane) -> None:
+        point = target.points[rung]
+
+        def work(lane: Lane, stalls: list[int] | None = None) -> None:
             try:
-                verdict = Judge(self._court, lane, target, target.points[rung]).decide()
+                if stalls is None:
+                    verdict = Judge(self._court, lane, target, point).decide(self.jobs > 1)
+                else:
+                    verdict = Judge(self._court, lane, target, self._unwalked(point)).wait_out(
+                        stalls
+                    )
+            except Waits as waits:
+                self._waiting_room.add(
+                    self._unwalked(point), functools.partial(work, stalls=waits.stalls)
+                )
+                return
             except Unsuitable as reason:
                 if rung + 1 < len(target.points):
                     self.fallbacks[str(reason)] += 1
                     self._try(target, decided, rung + 1)
                     return
-                verdict = Verdict(Fate.UNDECIDED, str(reason), covering=target.covering)
+                verdict = Verdict(Fate.UNDECIDED, str(reason), covering=target.reaching)
             decided(verdict)
 
-        self._pool.add(target.points[rung], work)
+        self._pool.add(point, work)
+
+    def _unwalked(self, point: Point) -> Point:
+        """A point as good, for a lane that would walk the suite for one mutant alone."""
+        return (
+            next(self._targets.points("", 0))
+            if point.stage is Stage.TEST and not self._baseline.tests[0].hazard
+            else point
+        )
 
     def _try_control(self, control: Control, attempt: int) -> None:
         def decided(verdict: Verdict) -> None:
@@ -154,4 +183,4 @@ class Campaign:
                     return
 
         self._pool.add(point, work)
-        self._pool.drain()
+        self._drain()

@@ -51,6 +51,7 @@ class FirstRun:
         """For the lanes: the rewritten tests, and the sources without probes."""
         self._workspace, self._copy, self._survey = workspace, copy, survey
         probed = Bytecode()
+        probed.borrow(workspace.project.root, copy.template)
         probed.gather(copy.tree)
         self._observing = Conditions(probed, marks=survey.marks)
         self._lane = Lane(workspace, self._observing, copy)
@@ -164,6 +165,8 @@ class FirstRun:
 
     def _broken(self, run: _Pass) -> CannotCheck:
         report = run.report
+        if report.ending is Ending.UNFIT:
+            return CannotCheck("check-crashed", f"The tests could not be started: {report.message}")
         if _NO_TESTS in report.message:
             words = self._plainly(run.printed.rpartition("\n")[2].strip("= "))
             return CannotCheck(

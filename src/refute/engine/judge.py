@@ -30,6 +30,13 @@ class Unsuitable(Exception):
     """The mutant cannot be decided from this point, and needs an earlier one."""
 
 
+class Waits(Exception):
+    """The mutant makes a test wait, perhaps for long, and is better decided in a spare lane."""
+
+    def __init__(self, stalls: list[int]) -> None:
+        self.stalls = stalls
+
+
 @dataclass(frozen=True)
 class Court:
     """What all judges of one run share."""
@@ -53,11 +60,18 @@ class Judge:
         self._doubts: dict[int, str] = {}
         """Tests that fail with this mutant in a way that proves nothing, and why."""
         self._stalls: list[int] = []
+        self._may_hand_over = self._asleep = False
         self._began = time.monotonic()
 
-    def decide(self) -> Verdict:
-        """Raises Unsuitable."""
-        return (self._guess() if self._shortcuts else None) or self._in_order()
+    def decide(self, may_hand_over: bool) -> Verdict:
+        """Raises Unsuitable, or Waits if `may_hand_over`."""
+        self._may_hand_over = may_hand_over
+        return (self._guess() if self._shortcuts else None) or self._in_order(not self._shortcuts)
+
+    def wait_out(self, stalls: list[int]) -> Verdict:
+        """Take over from a judge that raised Waits."""
+        self._stalls = stalls
+        return self._in_order(patient=True)
 
     def _guess(self) -> Verdict | None:
         """Try the likeliest killers alone. Only a kill counts."""
@@ -78,17 +92,19 @@ class Judge:
                 ended = report.ending in (Ending.PASSED, Ending.UNFIT)
                 return None if ended else self._confirm(trial, run, ordered=False)
             self._stalls.append(report.culprit)
+            self._asleep = report.message == ASLEEP
             guesses = guesses[len(report.tests) :] if report.tests else []
         return None
 
-    def _in_order(self) -> Verdict:
+    def _in_order(self, patient: bool) -> Verdict:
         """Run every test that could notice, in the suite's order.
 
         A test that stalls is passed over at first, since another may well fail at once.
         """
-        patient = not self._shortcuts
         for _ in range(_MOST_ROUNDS):
             patient |= len(self._stalls) > _MOST_STALLS or UNKNOWN in self._stalls
+            if patient and self._asleep and self._may_hand_over:
+                raise Waits(self._stalls)
             trial = self._ordered(passing_over=[] if patient else self._stalls)
             run = self._lane.run(
                 trial if patient else dataclasses.replace(trial, grace=_ORDERED_GRACE)
@@ -98,7 +114,8 @@ class Judge:
                 raise Unsuitable(report.message)
             if report.ending is Ending.SLOW:
                 # Waiting costs no processor, so there is little to gain by looking further.
-                patient = report.culprit in self._stalls or report.message == ASLEEP
+                self._asleep = report.message == ASLEEP
+                patient = self._asleep or report.culprit in self._stalls
                 self._stalls.append(report.culprit)
             elif report.ending is Ending.PASSED:
                 if patient or not self._stalls:

@@ -1,14 +1,15 @@
 """Sharing jobs among lanes, each of which only moves forward through the suite."""
 
 import bisect
+import contextlib
 import itertools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from refute.core import child
 from refute.engine.lane import Lane
-from refute.worker.messages import START, Point
+from refute.worker.messages import START, Point, Stage
 
 Work = Callable[[Lane], None]
 
@@ -38,22 +39,27 @@ class Pool:
     def add(self, point: Point, work: Work) -> None:
         with self._changed:
             bisect.insort(self._queue, _Job(point, next(self._numbers), work))
-            self._changed.notify_all()
+            self._staff()
 
-    def drain(self) -> None:
-        """Return once every job, and every job that they add, is done. Raises what a job raised."""
+    def drain(self, timeout: float) -> bool:
+        """Wait for every job to be done, and say whether it is. Raises what a job raised."""
         with self._changed:
-            while (self._queue or self._busy) and not self._error:
-                self._staff()
-                self._changed.wait(0.5)
-        if self._error:
-            raise self._error
+            self._changed.wait_for(lambda: self._error or not (self._queue or self._busy), timeout)
+            if self._error:
+                raise self._error
+            return not (self._queue or self._busy)
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        """No lane takes a job meanwhile, so each chooses among all that are added."""
+        with self._changed:
+            yield
 
     def close(self) -> None:
         with self._changed:
             self._closed = True
             self._changed.notify_all()
-        for thread in self._threads:
+        for thread in list(self._threads):
             while thread.is_alive():
                 if self._busy:
                     child.end_all()
@@ -61,14 +67,18 @@ class Pool:
 
     def _staff(self) -> None:
         wanted = min(self._jobs + len(self._asleep), len(self._queue) + len(self._busy))
-        while len(self._threads) < min(wanted, self._most_lanes):
-            self._threads.append(threading.Thread(target=self._serve, daemon=True))
+        while len(self._threads) < min(wanted, self._most_lanes) and not self._closed:
+            # Lanes that start apart do not all pause at the same points, and a mutant that makes
+            # a test wait is found while there is still other work to do.
+            start = Point(Stage.TEST) if len(self._threads) % 2 else START
+            self._threads.append(threading.Thread(target=self._serve, args=[start], daemon=True))
             self._threads[-1].start()
+        self._changed.notify_all()
 
-    def _serve(self) -> None:
+    def _serve(self, start: Point) -> None:
         lane = None
         try:
-            while job := self._take(lane.position if lane else START):
+            while job := self._take(lane.position if lane else start):
                 if lane is None:
                     lane = self._new_lane()
                     lane.on_asleep = self._fell_asleep
@@ -100,4 +110,4 @@ class Pool:
     def _fell_asleep(self) -> None:
         with self._changed:
             self._asleep.add(threading.current_thread())
-            self._changed.notify_all()
+            self._staff()

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from refute.engine.baseline import Baseline, Status
 from refute.engine.masks import between, indices_of, mask_of
 from refute.engine.targets import Target
-from refute.worker.runner.items import stem
+from refute.worker.messages import stem
 
 _MOST_GUESSES = 12
 _SECONDS = 0.02

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from refute.engine.baseline import Baseline
-from refute.engine.masks import first_of
+from refute.engine.masks import between, first_of
 from refute.engine.survey import Probed, Survey
 from refute.worker.messages import START, Edit, Point, Stage
 
@@ -59,7 +59,11 @@ class Targets:
         for touch in touches:
             covering |= baseline.reached.get(touch, 0)
         read = bool(readers) or read_early
-        swappable = self._swap and covering and not early and not read
+        first = first_of(covering) if self._swap and covering and not (early or read) else None
+        # Mutants that can make threads wait go first, so that the waiting overlaps other work.
+        hurried = covering & baseline.threaded and not self._baseline.tests[0].hazard
+        if first and hurried and not baseline.writers(covering) & between(0, first):
+            first = 0
         return Target(
             edit=edit
             or Edit(mutant.path, mutant.start, mutant.end, mutant.replacement, mutant.statement),
@@ -72,7 +76,7 @@ class Targets:
             read=read,
             in_fixture=not baseline.in_fixtures.isdisjoint(touches),
             reloaded=self._loaded[mutant.path] in baseline.reached,
-            points=tuple(self.points(mutant.path, first_of(covering) if swappable else None)),
+            points=tuple(self.points(mutant.path, first)),
         )
 
     def points(self, path: str, first_test: int | None) -> Iterator[Point]:

@@ -11,6 +11,12 @@ UNKNOWN = -1
 """Stands for the index of a test that the unmutated run did not have, and for collection."""
 
 
+def stem(test_id: str) -> str:
+    """A test's id without its parameters."""
+    file, separator, name = test_id.partition("::")
+    return file + separator + name.partition("[")[0]
+
+
 class Stage(enum.IntEnum):
     START = 0
     """Before pytest is imported: a fresh interpreter."""

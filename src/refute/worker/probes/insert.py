@@ -6,7 +6,7 @@ import ast
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from .marks import HIT, KIND, MARK, QUIET, preamble
+from .marks import HIT, KIND, MARK, QUIET, SAMPLES, preamble
 from .sites import Site
 
 
@@ -46,7 +46,17 @@ def note_kind(site: Site, index: int) -> None:
     """Record the kind of each value that the expression gives."""
     probe = _call(KIND, site.node, ast.Constant(index))
     probe.args.append(_get(site))
+    if _is_dotted_name(operand := _get(site)):
+        # In a hot loop, a few samples are enough.
+        left = ast.Subscript(ast.Name(SAMPLES, ast.Load()), ast.Constant(index), ast.Load())
+        probe = ast.copy_location(ast.IfExp(_placed(left, site.node), probe, operand), site.node)
     _put(site, probe)
+
+
+def _is_dotted_name(node: ast.AST) -> bool:
+    return isinstance(node, ast.Name) or (
+        isinstance(node, ast.Attribute) and _is_dotted_name(node.value)
+    )
 
 
 def add_preamble(tree: ast.Module, marks_path: str, loaded_mark: int | None = None) -> None:

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import builtins
 import mmap
+import os
+from typing import Any
 
 from ..mutants.model import Kind
 
 MARK = "__refute_mark__"
 QUIET = "__refute_quiet__"
 HIT = "__refute_hit__"
+SAMPLES = "__refute_samples__"
 KIND = "__refute_kind__"
+
+_SAMPLES_A_TEST = 50
 
 # Each probed module starts with this, so that a child interpreter needs no help to leave its
 # marks, however it was started. The probes live in builtins to keep the module's names as they are.
@@ -23,6 +29,7 @@ if not hasattr(builtins, {mark!r}):
             return mmap.mmap(file.fileno(), 0)
 
     marks, quiet, seen = mapped(""), mapped(".quiet"), mapped(".kinds")
+    samples = [{each}] * len(seen)
     named, kinds = {named!r}, {{}}
 
     def kind(index, value, type=type):
@@ -33,6 +40,7 @@ if not hasattr(builtins, {mark!r}):
             if not type(value).__flags__ & 1 << 9:  # A class made at run time may be let go.
                 kinds[type(value)] = bit
         seen[index] |= bit
+        samples[index] = max(samples[index] - 1, 0)
         return value
 
     def hit(site, shadows):
@@ -41,7 +49,7 @@ if not hasattr(builtins, {mark!r}):
         return True
 
     builtins.{mark}, builtins.{kind} = marks.__setitem__, kind
-    builtins.{quiet}, builtins.{hit} = quiet, hit
+    builtins.{quiet}, builtins.{hit}, builtins.{samples} = quiet, hit, samples
 """
 _NAMED = {
     Kind.NUMBER: "int float Fraction timedelta",
@@ -61,6 +69,8 @@ def preamble(path: str) -> str:
         kind=KIND,
         quiet=QUIET,
         hit=HIT,
+        samples=SAMPLES,
+        each=_SAMPLES_A_TEST,
         named=named,
         callable=int(Kind.CALLABLE),
         other=int(Kind.OTHER),
@@ -86,14 +96,27 @@ def kinds_seen(path: str) -> bytes:
 
 class Marks:
     def __init__(self, path: str) -> None:
-        self.reached, self.quiet = (_mapped(name) for name in files(path)[:2])
+        self.reached, self._shared_quiet = (_mapped(name) for name in files(path)[:2])
+        self.quiet: Any = self._shared_quiet
         exec(preamble(path), {})
+        self._samples: list[int] = getattr(builtins, SAMPLES)
+        self._fresh = list(self._samples)
+
+    def keep_quiet_here(self) -> None:
+        """A list is several times quicker to read than shared memory, which a fork goes back to."""
+        self._use([0] * len(self.reached))
+        os.register_at_fork(after_in_child=lambda: self._use(self._shared_quiet))
+
+    def _use(self, quiet: object) -> None:
+        self.quiet = quiet
+        setattr(builtins, QUIET, quiet)
 
     def take(self) -> list[int]:
         """The marks left since the last call."""
+        self._samples[:] = self._fresh
         taken, index = [], -1
         while (index := self.reached.find(b"\x01", index + 1)) >= 0:
-            self.reached[index] = self.quiet[index] = 0
+            self.reached[index] = self.quiet[index] = self._shared_quiet[index] = 0
             taken.append(index)
         return taken
 

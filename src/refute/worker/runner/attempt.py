@@ -11,8 +11,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..channel import Channel, Closed
-from ..messages import OPAQUE, UNKNOWN, Ending, Report, Stage, Trial, is_local
-from . import items, stuck
+from ..messages import OPAQUE, UNKNOWN, Ending, Report, Stage, Trial, is_local, stem
+from . import stuck
 from .clock import now
 from .swap import Swap
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .recorder import Recorder
     from .server import Runner
 
-_ECHO_BELOW = 0.05
+_ECHO_BELOW = 0.15
 """A slower test is repeated in a new child, where its unmutated run can be shared."""
 _LARGEST_FILE = 4 << 30
 _LONGEST_MESSAGE = 300
@@ -66,7 +66,7 @@ class Attempt:
             return None
         wanted = set(self.trial.collect)
         for index in self.trial.tests or ():
-            parts = items.stem(self._known.ids[index]).split("::")
+            parts = stem(self._known.ids[index]).split("::")
             wanted.update("::".join(parts[: length + 1]) for length in range(len(parts)))
         return frozenset(wanted)
 

@@ -6,11 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-
-def stem(test_id: str) -> str:
-    """A test's id without its parameters."""
-    file, separator, name = test_id.partition("::")
-    return file + separator + name.partition("[")[0]
+from ..messages import stem
 
 
 def match(items: Sequence[Any], ids: Sequence[str]) -> dict[int, Any]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .server import Runner
 
 _LONGEST_WORDS = 4000
+_THREAD_EVENTS = ("_thread.start_new_thread", "_thread.start_joinable_thread")
 
 Touch = int | str
 """A probe's mark, or the path of a source file that was read."""
@@ -44,10 +45,16 @@ class Recorder:
             Reads(runner.sources, self._first_opened) if level is Record.EVERYTHING else None
         )
         self._shadows = None
+        self._threads = False
+        sys.addaudithook(self._audit)
         if self._reads:
             self._shadows = Shadows(runner.marks, runner.setup.marks, runner.sources.filenames)
         # Test modules are rewritten once here, and every later run starts from that bytecode.
         self._unwritten, sys.dont_write_bytecode = sys.dont_write_bytecode, False
+
+    def _audit(self, event: str, _: object) -> None:
+        if event in _THREAD_EVENTS:
+            self._threads = True
 
     def _first_opened(self, path: str) -> None:
         if not self._collected:
@@ -115,11 +122,12 @@ class Recorder:
             touched |= self._by_fixture[name]
         self._request = None
         self._credit(touched, len(self._tests))
+        threads, self._threads = self._threads, False
         watch = self._runner.watch
         trace = watch.trace(str(item.path)) if watch else ""
         left = "; ".join(watch.why)[:200] if watch else ""
         self._tests.append(
-            self._test | {"seconds": seconds, "trace": trace, "left": left, "breadth": len(touched)}
+            self._test | {"seconds": seconds, "trace": trace, "left": left, "threads": threads}
         )
 
     def _credit(self, touched: set[Touch], index: int) -> None:

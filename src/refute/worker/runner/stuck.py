@@ -189,7 +189,8 @@ def _pure(function: Any) -> bool:
     owner = getattr(function, "__self__", None)
     if isinstance(owner, ModuleType):
         return owner.__name__ in _PURE_MODULES and function.__name__ not in _IMPURE_BUILTINS
-    return isinstance(owner, _PURE_OWNERS) or function is getattr(sys.modules["builtins"], MARK)
+    kind = owner if isinstance(owner, type) else type(owner)
+    return issubclass(kind, _PURE_OWNERS) or function is getattr(sys.modules["builtins"], MARK)
 
 
 def _unseen(value: object) -> bool:

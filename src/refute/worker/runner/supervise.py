@@ -18,7 +18,7 @@ USUAL_TIMES = 4
 """A step is overdue once it has taken this many times its usual duration, and a little more."""
 _LITTLE_MORE = 0.02
 _ASLEEP_AFTER = 0.04
-_ECHO_GRACE = 0.1
+_ECHO_GRACE = 0.2
 _LONGEST_TICK = 0.25
 _HEARTBEAT = 5.0
 # In a long suite, one test need not be given the time of the whole.
