@@ -1,0 +1,52 @@
+PYTHON ?= python3
+# Passed to pytest, as in `make test PYTEST_ARGS="tests/cli -x"`.
+PYTEST_ARGS ?= --numprocesses=auto --maxprocesses=4 --dist=worksteal
+
+VENV := .venv
+BIN := $(CURDIR)/$(VENV)/bin
+PIP := "$(BIN)/python" -m pip --disable-pip-version-check --quiet
+PIN := "$(BIN)/uv" pip compile --quiet --universal --python-version 3.11 \
+	--custom-compile-command "make pins"
+INSTALLED := $(VENV)/.installed
+SHELF := $(VENV)/shelf
+EXAMPLE := examples/rate-limiter
+
+.PHONY: test lint demo setup pins
+
+test: setup
+	"$(BIN)/python" -m pytest $(PYTEST_ARGS)
+
+lint: $(INSTALLED)
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+# refute exits 1 or 3 when it finds holes, but 3 also when it cannot run, so the report decides.
+demo: $(INSTALLED)
+	rm -f $(EXAMPLE)/.refute/demo.json
+	cd $(EXAMPLE) && { "$(BIN)/refute" mutate --all --python "$(BIN)/python" \
+		--json .refute/demo.json || test $$? -eq 1 -o $$? -eq 3; }
+	"$(BIN)/python" $(EXAMPLE)/scripts/check_holes.py $(EXAMPLE)/.refute/demo.json
+
+setup: $(INSTALLED) $(SHELF)/.installed
+
+pins: $(INSTALLED)
+	$(PIN) pyproject.toml --group dev --output-file requirements-dev.txt
+	$(PIN) tests/support/requirements.in --output-file tests/support/requirements.txt
+
+$(VENV)/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "refute needs Python 3.11 or later. Name one: make PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv $(VENV) || { rm -f $@; exit 1; }
+
+$(INSTALLED): $(VENV)/pyvenv.cfg requirements-dev.txt pyproject.toml
+	$(PIP) install --requirement requirements-dev.txt
+	$(PIP) install --no-deps --editable .
+	touch $@
+
+# The packages from which the tests put together an environment for each tiny project.
+$(SHELF)/.installed: tests/support/requirements.txt | $(INSTALLED)
+	rm -rf $(SHELF)
+	$(PIP) install --no-deps --target $(SHELF) --requirement $<
+	touch $@

@@ -1,0 +1,33 @@
+"""Fixtures for tests that run the real command on a tiny project."""
+
+import functools
+import sys
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support.environments import make_environment  # noqa: E402
+from support.project import Project  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def python_with(tmp_path_factory):
+    """`python_with("pytest-cov")` has pytest and that, and no refute. Tests share it: only read."""
+
+    @functools.cache
+    def python(*packages, base=sys.executable):
+        return make_environment(tmp_path_factory.mktemp("environment"), *packages, base=base)
+
+    return python
+
+
+@pytest.fixture(scope="session")
+def make_project(tmp_path_factory, python_with):
+    """`make_project({"shop.py": ...}, needs=["django"])` is a committed project of its own."""
+
+    def make(files, *, needs=(), python=None, folder="project"):
+        home = tmp_path_factory.mktemp("home")
+        return Project(home, folder, files, python or python_with(*needs))
+
+    return make
