@@ -4,7 +4,7 @@ import enum
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from refute.engine.masks import between, mask_of
+from refute.engine.masks import between, indices_of, mask_of
 from refute.worker.channel import Message
 from refute.worker.messages import Known, is_local
 from refute.worker.sandbox.journal import Allowance, Event
@@ -35,6 +35,8 @@ class Test:
     """The start of a description of the state that it leaves changed."""
     threads: bool
     """It starts a thread."""
+    random: bool
+    """It draws unseeded random numbers."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Baseline:
     """Source files in the order in which collection opens them, each with any hazard then."""
     setting_up: tuple[str, ...]
     """Test files whose import changes state that other files' tests may rest on."""
+    library: list[str]
     spawned: bool
     spawned_early: bool
     early: frozenset[int | str]
@@ -69,6 +72,7 @@ class Baseline:
             seconds=seconds,
             opened=[(path, hazard) for path, hazard in record["opened"]],
             setting_up=tuple(record["setting_up"]),
+            library=record["library"],
             spawned=record["spawned"],
             spawned_early=record["spawned_early"],
             early=frozenset(record["early"]),
@@ -98,6 +102,13 @@ class Baseline:
         return mask_of(index for index, test in enumerate(self.tests) if test.threads)
 
     @cached_property
+    def random(self) -> int:
+        return mask_of(index for index, test in enumerate(self.tests) if test.random)
+
+    def cost(self, tests: int) -> float:
+        return sum(self.tests[index].seconds for index in indices_of(tests))
+
+    @cached_property
     def _scopes(self) -> list[tuple[int, int]]:
         files = [test.id.partition("::")[0] for test in self.tests]
         by_scope: dict[str, list[int]] = {}
@@ -119,4 +130,5 @@ class Baseline:
             seconds=[test.seconds for test in self.tests],
             traces=[test.trace for test in self.tests],
             startup=self.startup,
+            library=self.library,
         )

@@ -72,6 +72,7 @@ class Campaign:
             whole = len(self._survey.mutants) * each <= CHEAP_ENOUGH
         self._targets = Targets(baseline, self._survey, swap=not whole, fork=self._settings.fork)
         pairs = [(probed, self._targets.of(probed)) for probed in mutants]
+        pairs.sort(key=lambda pair: -_share(baseline.threaded, pair[1].covering))
         steadiness = Steadiness(baseline, remember=not (whole or self.shared))
         ranking = Ranking(baseline, (target for _, target in pairs))
         self._court = Court(baseline, steadiness, ranking, whole)
@@ -184,3 +185,7 @@ class Campaign:
 
         self._pool.add(point, work)
         self._drain()
+
+
+def _share(some: int, tests: int) -> float:
+    return (some & tests).bit_count() / max(tests.bit_count(), 1)

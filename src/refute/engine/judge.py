@@ -24,6 +24,8 @@ _MOST_ROUNDS = 25
 _NOT_WORTH_GUESSING = 0.004
 _NOT_WORTH_SKIPPING = 0.01
 _LONG = 1.0
+_MOST_THROWS, _THROWING_SECONDS = 10, 0.5
+_BY_CHANCE = "the tests draw random numbers, and fail with it only on some runs"
 
 
 class Unsuitable(Exception):
@@ -76,14 +78,12 @@ class Judge:
     def _guess(self) -> Verdict | None:
         """Try the likeliest killers alone. Only a kill counts."""
         target, steadiness = self._target, self._steadiness
-        if not target.early and self._seconds(target.covering) < _NOT_WORTH_GUESSING:
+        if not target.early and self._baseline.cost(target.covering) < _NOT_WORTH_GUESSING:
             return None
         unusable = steadiness.flaky | steadiness.dependent | between(0, self._first)
         guesses = self._ranking.guesses(target, unusable, self._first)
         while guesses and len(self._stalls) < _MOST_STALLS:
-            trial = self._alone(guesses)
-            reuse = self._swapping and not (trial.on_disk or target.in_fixture)
-            trial = dataclasses.replace(trial, grace=_GUESS_GRACE, reuse=reuse)
+            trial = dataclasses.replace(self._reusing(self._alone(guesses)), grace=_GUESS_GRACE)
             run = self._lane.run(trial)
             report = run.report
             if report.ending is Ending.UNFIT and self._swapping:
@@ -134,6 +134,8 @@ class Judge:
         return self._verdict(Fate.UNDECIDED, "too many tests fail with it for other reasons")
 
     def _survived(self, report: Report) -> Verdict:
+        if not self._doubts and not self._every_throw(report, caught=False):
+            return self._verdict(Fate.UNDECIDED, _BY_CHANCE)
         if self._doubts:
             return self._verdict(Fate.UNDECIDED, next(iter(self._doubts.values())))
         steady = self._target.covering & ~self._steadiness.flaky
@@ -148,6 +150,11 @@ class Judge:
         if denied := self._steadiness.denials(run):
             self._steadiness.control(self._lane, self._up_to(trial, failure, ordered))
             self._doubts[culprit] = f"the sandbox did not let it {denied[0]}"
+            return None
+        if mask_of([culprit]) & self._baseline.random and not self._every_throw(
+            failure, caught=True
+        ):
+            self._doubts |= dict.fromkeys(indices_of(self._chancy(failure)), _BY_CHANCE)
             return None
         writers = self._baseline.writers(mask_of([culprit]))
         history = between(self._first, max(culprit, 0))
@@ -187,6 +194,26 @@ class Judge:
         if self._steadiness.unsteady(self._lane, same) is not Unmutated.FLAKY and ordered:
             self._doubts[culprit] = f"{_name(failure)} fails with it only on some runs"
         return None
+
+    def _chancy(self, report: Report) -> int:
+        tests = (self._target.covering | mask_of([report.culprit])) & self._baseline.random
+        return tests & ~self._steadiness.flaky & ~between(0, self._first)
+
+    def _every_throw(self, report: Report, caught: bool) -> bool:
+        """Whether the tests that draw random numbers, taken together, end so time after time."""
+        if not (chancy := self._chancy(report)):
+            return True
+        tests = self._baseline.with_writers(chancy) & ~between(0, self._first)
+        trial = self._reusing(self._alone(list(indices_of(tests))))
+        throws = min(int(_THROWING_SECONDS / (self._baseline.cost(tests) + 0.01)) + 2, _MOST_THROWS)
+        runs = (self._lane.run(trial).report.ending for _ in range(throws))
+        return all(
+            ending is Ending.UNFIT or (ending is not Ending.PASSED) == caught for ending in runs
+        )
+
+    def _reusing(self, trial: Trial) -> Trial:
+        reuse = self._swapping and not (trial.on_disk or self._target.in_fixture)
+        return dataclasses.replace(trial, reuse=reuse)
 
     def _echo_suffices(self, trial: Trial, failure: Report) -> bool:
         """Whether the runs made inside the trial's own process confirm the failure."""
@@ -240,7 +267,7 @@ class Judge:
         needed &= between(self._first, len(self._baseline.tests))
         rest = between(self._first, len(self._baseline.tests)) & ~needed
         whole = self._whole or needed & steadiness.dependent
-        if whole or self._seconds(rest) < _NOT_WORTH_SKIPPING:
+        if whole or self._baseline.cost(rest) < _NOT_WORTH_SKIPPING:
             return self._trial(None, ignore=indices_of(ignore), finish=True)
         return self._trial(indices_of(needed), ignore=indices_of(ignore), widen=True, finish=True)
 
@@ -260,9 +287,6 @@ class Judge:
         trial = Trial(self._point, target.edit, tests=tests, echo=True, limit=self._limit)
         more["on_disk"] = more.get("on_disk", True) or target.reloaded
         return dataclasses.replace(trial, reloaded=target.reloaded, **more)  # type: ignore[arg-type]
-
-    def _seconds(self, tests: int) -> float:
-        return sum(self._baseline.tests[index].seconds for index in indices_of(tests))
 
     def _killed(self, failure: Report) -> Verdict:
         if failure.culprit != UNKNOWN:

@@ -8,6 +8,8 @@ from refute.engine.masks import between, first_of
 from refute.engine.survey import Probed, Survey
 from refute.worker.messages import START, Edit, Point, Stage
 
+_BRIEF = 0.02
+
 
 @dataclass(frozen=True, eq=False)
 class Target:
@@ -55,14 +57,19 @@ class Targets:
         touches: list[int | str] = [probed.differs if narrow else probed.mark]
         touches += filter(None, [probed.signature])
         early = read_early or not baseline.early.isdisjoint(touches)
-        covering = readers
+        # With other random numbers, the values that the baseline compared would be other ones.
+        covering = readers | baseline.reached.get(probed.mark, 0) & baseline.random
         for touch in touches:
             covering |= baseline.reached.get(touch, 0)
         read = bool(readers) or read_early
         first = first_of(covering) if self._swap and covering and not (early or read) else None
         # Mutants that can make threads wait go first, so that the waiting overlaps other work.
         hurried = covering & baseline.threaded and not self._baseline.tests[0].hazard
-        if first and hurried and not baseline.writers(covering) & between(0, first):
+        if (
+            first
+            and hurried
+            and baseline.cost(baseline.writers(covering) & between(0, first)) < _BRIEF
+        ):
             first = 0
         return Target(
             edit=edit

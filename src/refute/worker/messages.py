@@ -175,6 +175,8 @@ class Known:
     """A digest of the state that each test leaves changed; empty if it leaves none."""
     startup: float = 0.0
     """Seconds from a fresh interpreter to the end of collection."""
+    library: list[str] = field(default_factory=list)
+    """The modules of the standard library that the run imports."""
 
 
 @dataclass(frozen=True)

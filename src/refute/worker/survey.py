@@ -106,7 +106,7 @@ class _Prober:
         for operand, index in noted.values():
             if operand:
                 insert.note_kind(operand, index)
-        insert.observe_sites(observed)
+        insert.probe_sites(observed)
         insert.add_preamble(tree, self._job["marks"], loaded)
         bytecode.write(filename, bytecode.build(tree, filename))
         return {"loaded": loaded, "probes": probes}

@@ -6,31 +6,21 @@ import ast
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from .marks import HIT, KIND, MARK, QUIET, SAMPLES, preamble
+from .marks import HIT, KIND, QUIET, SAMPLES, preamble
 from .sites import Site
 
 
-def mark_site(site: Site, keep: Collection[str] = ()) -> None:
-    """Leave the first mark just before the site is evaluated.
+def probe_sites(sites: Iterable[tuple[Site, int, int]], keep: Collection[str] = ()) -> None:
+    """Report each site, given with its mark and its number of shadows, until told to be quiet.
 
     `keep` are names that the probe mentions and never reads, which keeps them in a closure.
     """
-    probe: ast.expr = ast.UnaryOp(
-        ast.Not(), _call(MARK, site.node, ast.Constant(0), ast.Constant(1))
-    )
-    if keep:
-        names = ast.Tuple([ast.Name(name, ast.Load()) for name in keep], ast.Load())
-        probe = ast.BoolOp(ast.Or(), [probe, names])
-    _put_before(site, probe)
-
-
-def observe_sites(sites: Iterable[tuple[Site, int, int]]) -> None:
-    """Report each site, given with its mark and its number of shadows, until told to be quiet."""
     # Later statements go first, so that an insertion moves no site that is still to come.
     for site, mark, shadows in sorted(sites, key=lambda entry: -(entry[0].index or 0)):
         quiet = ast.Subscript(ast.Name(QUIET, ast.Load()), ast.Constant(mark), ast.Load())
         hit = ast.Call(ast.Name(HIT, ast.Load()), [ast.Constant(mark), ast.Constant(shadows)], [])
-        _put_before(site, ast.BoolOp(ast.Or(), [quiet, hit]))
+        kept = [ast.Name(name, ast.Load()) for name in keep]
+        _put_before(site, ast.BoolOp(ast.Or(), [quiet, hit, *kept]))
 
 
 def _put_before(site: Site, probe: ast.expr) -> None:
@@ -66,7 +56,7 @@ def add_preamble(tree: ast.Module, marks_path: str, loaded_mark: int | None = No
         first += 1
     code = preamble(marks_path)
     if loaded_mark is not None:
-        code += f"\n{MARK}({loaded_mark}, 1)"
+        code += f"\n{HIT}({loaded_mark}, 0)"
     top = ast.Pass(lineno=1, col_offset=0, end_lineno=1, end_col_offset=0)
     call = _call("exec", top, ast.Constant(code), ast.Dict([], []))
     tree.body.insert(first, _placed(ast.Expr(call), top))

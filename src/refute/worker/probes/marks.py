@@ -9,7 +9,6 @@ from typing import Any
 
 from ..mutants.model import Kind
 
-MARK = "__refute_mark__"
 QUIET = "__refute_quiet__"
 HIT = "__refute_hit__"
 SAMPLES = "__refute_samples__"
@@ -21,7 +20,7 @@ _SAMPLES_A_TEST = 50
 # marks, however it was started. The probes live in builtins to keep the module's names as they are.
 _PREAMBLE = """
 import builtins
-if not hasattr(builtins, {mark!r}):
+if not hasattr(builtins, {hit!r}):
     import mmap
 
     def mapped(suffix):
@@ -45,10 +44,10 @@ if not hasattr(builtins, {mark!r}):
 
     def hit(site, shadows):
         marks[site : site + 1 + shadows] = bytes([1]) * (1 + shadows)
-        quiet[site] = 1
+        builtins.{quiet}[site] = 1
         return True
 
-    builtins.{mark}, builtins.{kind} = marks.__setitem__, kind
+    builtins.{kind} = kind
     builtins.{quiet}, builtins.{hit}, builtins.{samples} = quiet, hit, samples
 """
 _NAMED = {
@@ -65,7 +64,6 @@ def preamble(path: str) -> str:
     named = {name: int(kind) for kind, names in _NAMED.items() for name in names.split()}
     return _PREAMBLE.format(
         path=path,
-        mark=MARK,
         kind=KIND,
         quiet=QUIET,
         hit=HIT,

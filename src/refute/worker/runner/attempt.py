@@ -55,7 +55,7 @@ class Attempt:
         if trial.edit or trial.files:
             syntax = functools.partial(runner.planter.syntax, edit=trial.edit)
             ended = functools.partial(self.end, Ending.TIMEOUT)
-            self._looks = stuck.Looks(runner.setup.tree, syntax, ended)
+            self._looks = stuck.Looks(runner.setup.tree, syntax, ended, self._progress.idling)
         if trial.point.stage is Stage.IMPORT and (code := sys.modules.get("_pytest._code.code")):
             _make_errors_brief(code.ExceptionInfo)
         self._use(mutant=True)

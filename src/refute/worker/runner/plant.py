@@ -15,7 +15,7 @@ from ..mutants.source import NEWLINE, Source
 from ..mutants.unit import Units
 from ..probes import bytecode, insert, sites
 from ..probes.defaults import Default, literal_default
-from ..probes.marks import MARK
+from ..probes.marks import HIT
 from .swap import Functions, Unfit, key_of, nested
 
 
@@ -140,8 +140,7 @@ class Planter:
         site = default.entry() if default else sites.reach_site(path, start, edit.statement)
         if site is None and not whole:
             raise Unfit("no statement holds it")
-        if site:
-            insert.mark_site(site, sorted(keep))
+        insert.probe_sites([(site, 0, 0)] if site else [], sorted(keep))
         if whole:
             insert.add_preamble(tree, self._setup.marks, None if site else 0)
         return bytecode.build(tree, file.filename, flags or 0), default
@@ -158,7 +157,7 @@ def _compile_original(text: str, filename: str, flags: int) -> tuple[list[CodeTy
 
 
 def _holds_probe(code: CodeType) -> bool:
-    return any(MARK in inner.co_names for inner in (code, *nested(code)))
+    return any(HIT in inner.co_names for inner in (code, *nested(code)))
 
 
 def _spliced(code: CodeType, function: CodeType) -> CodeType:

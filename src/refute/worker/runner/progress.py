@@ -9,6 +9,7 @@ from ..messages import UNKNOWN
 from .clock import now
 
 _HEAD = struct.Struct("iiddi?")
+_IDLING = 63
 _NAME = 1024
 _MOST_TESTS = 1_000_000
 _TESTS_AT = 64 + _NAME
@@ -29,6 +30,7 @@ class Progress:
         if is_test and self._count < _MOST_TESTS:
             _INDEX.pack_into(self._memory, _TESTS_AT + self._count * _INDEX.size, index)
             self._count += 1
+        self._memory[_IDLING] = 0
         encoded = name.encode("utf-8", "backslashreplace")[:_NAME]
         self._memory[64 : 64 + len(encoded)] = encoded
         _HEAD.pack_into(
@@ -39,6 +41,13 @@ class Progress:
         """The index and name of the present step, when it began, and how long it usually takes."""
         _, index, began, usual, length, _ = _HEAD.unpack_from(self._memory)
         return index, self._memory[64 : 64 + length].decode("utf-8", "replace"), began, usual
+
+    def idling(self) -> None:
+        """Some thread of the present step is using the processor, and getting nowhere."""
+        self._memory[_IDLING] = 1
+
+    def is_idling(self) -> bool:
+        return bool(self._memory[_IDLING])
 
     def was_reached(self) -> bool:
         return bool(_HEAD.unpack_from(self._memory)[-1])

@@ -106,6 +106,7 @@ class Recorder:
     def before(self, item: Any) -> None:
         hazard = self._runner.hazards.find() if self._reads else ""
         self._test = {"id": item.nodeid, "status": "passed", "words": "", "hazard": hazard}
+        self._runner.seeding.drawn()
         self._request = getattr(item, "_request", None)
 
     def reported(self, report: Any) -> None:
@@ -127,7 +128,14 @@ class Recorder:
         trace = watch.trace(str(item.path)) if watch else ""
         left = "; ".join(watch.why)[:200] if watch else ""
         self._tests.append(
-            self._test | {"seconds": seconds, "trace": trace, "left": left, "threads": threads}
+            self._test
+            | {
+                "seconds": seconds,
+                "trace": trace,
+                "left": left,
+                "threads": threads,
+                "random": self._runner.seeding.drawn(),
+            }
         )
 
     def _credit(self, touched: set[Touch], index: int) -> None:
@@ -145,6 +153,11 @@ class Recorder:
             stream.flush()
         modules = [m for m in list(sys.modules.values()) if issubclass(type(m), type(sys))]
         files = [objects.namespace(module).get("__file__") for module in modules]
+        ours = {
+            name
+            for name, m in list(sys.modules.items())
+            if objects.defined_under(m, self._runner.setup.tree)
+        }
         return {
             "tests": self._tests,
             "errors": self._errors,
@@ -156,5 +169,10 @@ class Recorder:
             "early": list(self._early),
             "in_fixtures": list(set().union(*self._by_fixture.values())),
             "reached": [(touch, bits.hex()) for touch, bits in self._by_test.items()],
+            "library": [
+                name
+                for name in sys.modules
+                if name.partition(".")[0] in sys.stdlib_module_names and name not in ours
+            ],
             "modules": [file for file in files if type(file) is str],
         }

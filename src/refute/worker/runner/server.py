@@ -23,6 +23,7 @@ from .forked import Forked
 from .hazards import Hazards, Offsets
 from .opened import SourceFiles
 from .plant import Planter
+from .preload import preload
 from .progress import Progress
 from .recorder import Recorder
 from .supervise import supervise
@@ -145,6 +146,8 @@ class Runner:
     def _get_ready(self, here: Point) -> None:
         if hazard := self.hazards.find(self._staying()):
             raise Unfit(hazard)
+        if here != START:
+            preload(self.known.library)
         if self.watch:
             self.watch.trace()
         try:
@@ -177,6 +180,7 @@ class Runner:
         self.hazards.own(theirs)
         os.setsid()
         self._fence()
+        self.marks.keep_quiet_here()
         self.seeding.put_back(random_state)
         recorder = Recorder(self, trial.record) if trial.record > Record.NOTHING else None
         self.attempt = Attempt(self, trial, swap, theirs, recorder)

@@ -8,18 +8,19 @@ a slow mutant dead although the suite passes on it.
 
 from __future__ import annotations
 
+import _thread
 import ast
 import collections
 import contextlib
 import dis
 import signal
 import sys
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
-from ..probes.marks import MARK
 from ..sandbox import processes
 from ..state import objects
 from ..state.digest import Describer, Indescribable
@@ -64,9 +65,15 @@ class Looks:
     """Each signal makes it trace a few laps of whatever loop the project's code is in."""
 
     def __init__(
-        self, tree: str, syntax_of: Callable[[str], ast.AST], stuck: Callable[[str], None]
+        self,
+        tree: str,
+        syntax_of: Callable[[str], ast.AST],
+        stuck: Callable[[str], None],
+        idling: Callable[[], None],
     ) -> None:
         self._tree, self._syntax_of, self._stuck = tree + "/", syntax_of, stuck
+        self._idling = idling
+        self._threads: list[str] = []
         self._seen: dict[int, _Seen] = {}
         self._codes: dict[CodeType, dict[str, Any]] = {}
         self._resuming: dict[CodeType, set[int | None]] = {}
@@ -76,6 +83,7 @@ class Looks:
 
     def forget(self) -> None:
         """A frame that we hold would keep a finished test's objects alive."""
+        self._threads.clear()
         if self._looks:
             self._stop()
             self._seen, self._codes, self._looks, self._impure = {}, {}, 0, False
@@ -83,11 +91,13 @@ class Looks:
     def _look(self, _: int, frame: FrameType | None) -> None:
         alone = len(sys._current_frames()) == 1 and not processes.children()
         untimed = not any(signal.getitimer(timer)[0] for timer in range(3))
+        if len(sys._current_frames()) > 1:
+            self._look_at_threads()
         if not (alone and untimed and sys.gettrace() is None and sys.getprofile() is None):
             return
         before, self._seen = self._seen, {}
         while frame:
-            if frame.f_code.co_filename.startswith(self._tree):
+            if self._is_ours(frame):
                 frame.f_trace = self._line
                 seen = self._seen[id(frame)] = before.get(id(frame)) or _Seen(frame)
                 seen.last, seen.laps = -1, 0
@@ -96,6 +106,25 @@ class Looks:
         self._looks, self._events, self._looking = self._looks + 1, 0, True
         sys.settrace(lambda *_: None)
         sys.setprofile(self._call)
+
+    def _look_at_threads(self) -> None:
+        """Another thread cannot be traced, but one whose variables never change can be slowed."""
+        frames = dict(sys._current_frames())
+        del frames[_thread.get_ident()]
+        held = []
+        for frame in frames.values():
+            held += [
+                dict(each.f_locals)
+                for each, _ in traceback.walk_stack(frame)
+                if self._is_ours(each)
+            ]
+        with contextlib.suppress(Indescribable, RecursionError, RuntimeError):
+            self._threads.append(Describer({}, lambda _: False).describe(held))
+            if held and self._threads[-_LOOKS_TO_STALL:] == self._threads[-1:] * _LOOKS_TO_STALL:
+                self._idling()
+
+    def _is_ours(self, frame: FrameType) -> bool:
+        return frame.f_code.co_filename.startswith(self._tree)
 
     def _stop(self) -> None:
         if self._looking:
@@ -107,7 +136,7 @@ class Looks:
 
     def _call(self, frame: FrameType, event: str, function: Any) -> None:
         self._events += 1
-        ours = frame.f_code.co_filename.startswith(self._tree)
+        ours = self._is_ours(frame)
         if self._events > _MOST_EVENTS:
             self._stop()
         elif event == "call" and ours:
@@ -190,7 +219,7 @@ def _pure(function: Any) -> bool:
     if isinstance(owner, ModuleType):
         return owner.__name__ in _PURE_MODULES and function.__name__ not in _IMPURE_BUILTINS
     kind = owner if isinstance(owner, type) else type(owner)
-    return issubclass(kind, _PURE_OWNERS) or function is getattr(sys.modules["builtins"], MARK)
+    return issubclass(kind, _PURE_OWNERS)
 
 
 def _unseen(value: object) -> bool:

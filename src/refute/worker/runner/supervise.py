@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
+import signal
 
 from ..channel import Channel, Closed
 from ..messages import ASLEEP, Ending, Report, Trial
@@ -20,6 +21,7 @@ _LITTLE_MORE = 0.02
 _ASLEEP_AFTER = 0.04
 _ECHO_GRACE = 0.2
 _LONGEST_TICK = 0.25
+_HELD_BACK = 0.2
 _HEARTBEAT = 5.0
 # In a long suite, one test need not be given the time of the whole.
 _STEP_LIMIT, _STEP_TIMES = 30.0, 50
@@ -66,7 +68,8 @@ class _Wait:
                 return self._provisional or self._here(Ending.CRASH, death)
             elif verdict := self._overdue(min(now() - before, _LONGEST_TICK)):
                 return self._provisional or verdict
-            tick = 0.01 if self._spent - self._step_from < 0.5 else 0.05
+            brief = self._spent - self._step_from < 0.5 or self._progress.is_idling()
+            tick = 0.01 if brief else 0.05
 
     def _death(self) -> str | None:
         """How the child ended, if it has. It stays a zombie, so that its id is not reused."""
@@ -104,7 +107,7 @@ class _Wait:
         if taken > _STEP_LIMIT + _STEP_TIMES * usual:
             return self._here(Ending.TIMEOUT, f"still running after {taken:.0f} s")
         if over > self._next_look and (self._trial.edit or self._trial.files):
-            self._next_look = 4 * over
+            self._next_look = 2.5 * over
             if self._vitals.deadlocked():
                 return self._here(Ending.TIMEOUT, "every thread waits for a lock, for ever")
             if self._vitals.running():
@@ -113,12 +116,22 @@ class _Wait:
         grace = _ECHO_GRACE if self._provisional else self._trial.grace
         if grace is not None and over > grace:
             return self._here(Ending.SLOW, "")
-        if over > _ASLEEP_AFTER and not self._told_asleep and self._vitals.asleep():
+        idling = self._progress.is_idling()
+        if idling and grace is None:
+            self._hold_back()
+        if over > _ASLEEP_AFTER and not self._told_asleep and (idling or self._vitals.asleep()):
             if grace is not None:
                 return self._here(Ending.SLOW, ASLEEP)
             self._told_asleep = True
             self._engine.send({"asleep": True})
         return None
+
+    def _hold_back(self) -> None:
+        """The test's own timeout runs out just as soon, and other trials get the processor."""
+        os.kill(self._pid, signal.SIGSTOP)
+        nap(_HELD_BACK)
+        os.kill(self._pid, signal.SIGCONT)
+        self._spent += _HELD_BACK
 
     def _here(self, ending: Ending, message: str) -> Report:
         index, name, _, _ = self._progress.current()

@@ -24,11 +24,23 @@ class Vitals:
         return max(self._queued - before, 0.0) if before is not None else 0.0
 
     def running(self) -> bool:
-        """Whether the main thread is computing, and so would not be disturbed by a signal."""
-        return self._read("stat").rpartition(") ")[2].startswith("R")
+        """Whether it is computing, with the main thread where a signal would not disturb it."""
+        if self._state(".") == "R":
+            return True
+        on_a_lock = self._read("syscall").partition(" ")[0] == _FUTEX
+        return on_a_lock and any(self._state(task) == "R" for task in self._tasks())
+
+    def _state(self, task: str) -> str:
+        return self._read(f"{task}/stat").rpartition(") ")[2][:1]
+
+    def _tasks(self) -> list[str]:
+        try:
+            return [f"task/{name}" for name in os.listdir(f"{self._folder}/task")]
+        except OSError:
+            return []
 
     def asleep(self) -> bool:
-        return self._still(lambda task: self._read(f"{task}/stat").rpartition(") ")[2][:1] == "S")
+        return self._still(lambda task: self._state(task) == "S")
 
     def deadlocked(self) -> bool:
         """Whether every thread waits on a lock with no timeout, and nothing else could wake one."""
@@ -47,15 +59,12 @@ class Vitals:
         """Whether `holds` of every thread, twice, with none having run between and no child."""
         looks = []
         for _ in range(2):
-            try:
-                tasks = [f"task/{name}" for name in os.listdir(f"{self._folder}/task")]
-            except OSError:
-                return False
+            tasks = self._tasks()
             if not all(map(holds, tasks)) or any(self._read(f"{t}/children") for t in tasks):
                 return False
             looks.append([self._read(f"{task}/schedstat") for task in tasks])
             nap(0.005)
-        return looks[0] == looks[1] and all(looks[0])
+        return looks[0] == looks[1] and all(looks[0]) and bool(looks[0])
 
     def _read(self, name: str) -> str:
         try:

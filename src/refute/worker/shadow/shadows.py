@@ -52,7 +52,6 @@ class Shadows:
         self._pending: dict[int, list[_Shadow]] = {}
         self._checks: dict[int, int] = {}
         self._busy = False
-        marks.keep_quiet_here()
         setattr(builtins, HIT, self._hit)
 
     def next_stretch(self) -> None:

@@ -7,13 +7,11 @@ import sys
 import types
 from collections import deque
 from collections.abc import Collection
-from dataclasses import dataclass
-from itertools import chain
-from operator import is_
 from typing import Any
 
 from ..messages import OPAQUE
 from . import objects
+from .batch import Batch, Watched, batched
 from .digest import Describer, Indescribable
 from .privacy import Privacy
 
@@ -24,31 +22,18 @@ Change = tuple[str, str]
 """A description, and the test file that alone can see the change, if there is one."""
 
 
-@dataclass
-class _Watched:
-    value: Any
-    name: str
-    parts: list[Any]
-    hidden: object
-    owner: str
-    """The test file that alone can reach it, if there is one."""
-    deep: bool
-
-
 class Memory:
-    """Holds every mutable object reachable from the project, and what each of them held.
-
-    The usual answer, that nothing changed, takes a few passes in C over flat lists.
-    """
+    """Holds every mutable object reachable from the project, and what each of them held."""
 
     def __init__(self, tree: str, test_files: Collection[str]) -> None:
         self._tree = tree + "/"
-        self._watched: dict[int, _Watched] = {}
+        self._watched: dict[int, Watched] = {}
         self._names: dict[int, str] = {}
         self._kept: dict[int, Any] = {}
         self._roots: dict[str, list[int]] = {}
         self._modules: dict[str, Any] = {}
-        self._flat: list[Any] | None = None
+        self._batches: list[Batch] = []
+        self._unbatched: list[Watched] = []
         self._privacy = Privacy(self._tree, test_files)
         if random := sys.modules.get("random"):
             # Unless the project seeds it, which the process's own watch sees to, it is just noise.
@@ -60,10 +45,13 @@ class Memory:
         self._roots[name] = self._discover([(name, value)], owner)
 
     def drop(self, name: str) -> None:
-        for key in self._roots.pop(name, ()):
+        keys = set(self._roots.pop(name, ()))
+        for key in keys:
             for table in (self._watched, self._names, self._kept):
                 table.pop(key, None)
-            self._flat = None
+        if keys:
+            self._unbatched = [entry for entry in self._unbatched if id(entry.value) not in keys]
+            self._batches = [kept for batch in self._batches if (kept := batch.without(keys))]
 
     def changes(self, imports: bool = True) -> list[Change]:
         """Describe what changed since the last call. A module of the project that was imported
@@ -71,11 +59,9 @@ class Memory:
         if len(self._kept) > MOST_WATCHED:
             return [(OPAQUE, "")]
         try:
-            found = [] if self._flat is not None and self._unchanged() else self._differences()
+            found = self._differences()
             if len(sys.modules) != len(self._modules) and self._new_modules() and imports:
                 found.append((OPAQUE, ""))
-            if self._flat is None:
-                self._flatten()
         except (Indescribable, RuntimeError):  # Another thread may be changing a dictionary.
             return [(OPAQUE, "")]
         return found
@@ -135,51 +121,22 @@ class Memory:
         return found
 
     def _watch(self, value: Any, name: str, owner: str, deep: bool = True) -> None:
-        hidden = objects.shape_of(value).hidden(value)
-        self._watched[id(value)] = _Watched(value, name, objects.parts(value), hidden, owner, deep)
+        entry = self._watched[id(value)] = Watched(value, name, owner, deep)
         self._names[id(value)] = name
         self._kept[id(value)] = value
-        self._flat = None
-
-    def _flatten(self) -> None:
-        self._dicts, self._plain, self._special = [], [], []
-        for entry in self._watched.values():
-            shape = objects.shape_of(entry.value)
-            if type(entry.value) is dict:
-                self._dicts.append(entry.value)
-            elif (
-                shape.hides or shape.sealed or shape.variable or issubclass(type(entry.value), dict)
-            ):
-                self._special.append(entry)
-            else:
-                self._plain.append(entry.value)
-        self._sized = self._dicts + [v for v in self._plain if type(v) in (list, set, deque)]
-        self._dicts = list(filter(None, self._dicts))
-        self._sizes = list(map(len, self._sized))
-        self._flat = list(self._everything())
-
-    def _everything(self) -> chain[Any]:
-        return chain(
-            chain.from_iterable(self._dicts),
-            chain.from_iterable(map(dict.values, self._dicts)),
-            gc.get_referents(*self._plain),
-            (_MISSING,),
-        )
-
-    def _unchanged(self) -> bool:
-        return (
-            list(map(len, self._sized)) == self._sizes
-            and all(map(is_, self._everything(), self._flat or ()))
-            and not any(map(_differs, self._special))
-        )
+        self._unbatched.append(entry)
 
     def _differences(self) -> list[Change]:
-        changed = [entry for entry in self._watched.values() if _differs(entry)]
-        before = [(entry.parts, entry.hidden) for entry in changed]
-        for entry in changed:
-            entry.parts = objects.parts(entry.value)
-            entry.hidden = objects.shape_of(entry.value).hidden(entry.value)
-        self._flat = None
+        suspects, self._unbatched = self._unbatched, []
+        steady = []
+        for batch in self._batches:
+            if batch.unchanged():
+                steady.append(batch)
+            else:
+                suspects += batch.entries
+        changed = [entry for entry in suspects if entry.differs()]
+        before = [entry.refresh() for entry in changed]
+        self._batches = steady + batched(suspects)
         try:
             found = [
                 self._describe(entry, *old) for entry, old in zip(changed, before, strict=True)
@@ -193,7 +150,7 @@ class Memory:
         owners = [self._privacy.still_private(entry.owner) for entry in changed]
         return sorted(change for change in zip(found, owners, strict=True) if change[0])
 
-    def _describe(self, entry: _Watched, old_parts: list[Any], old_hidden: object) -> str:
+    def _describe(self, entry: Watched, old_parts: list[Any], old_hidden: object) -> str:
         """The change to one object; nothing if its content was only replaced by an equal one."""
 
         def told(value: object) -> str:
@@ -230,16 +187,10 @@ class Memory:
         return f"{entry.name}={lines}" if lines else ""
 
 
-def _differs(entry: _Watched) -> bool:
-    now = objects.parts(entry.value)
-    if len(now) != len(entry.parts) or not all(map(is_, now, entry.parts)):
-        return True
-    shape = objects.shape_of(entry.value)
-    return shape.hides and shape.hidden(entry.value) != entry.hidden
-
-
 def _bookkeeping(key: object) -> bool:
-    return type(key) is str and (key in objects.BOOKKEEPING or key.startswith("_hypothesis"))
+    return type(key) is str and (
+        key in objects.BOOKKEEPING or key.startswith(("_hypothesis", "__refute_"))
+    )
 
 
 def _entries(table: dict[Any, Any], name: str) -> list[tuple[str, Any]]:

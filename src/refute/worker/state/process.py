@@ -18,6 +18,8 @@ class Seeding:
 
         self.seeded = False
         self._random = random
+        self._last: object = None
+        self._by_plugin = False
         seed = random.seed
 
         def noting_seed(a: Any = None, version: int = 2) -> None:
@@ -26,11 +28,18 @@ class Seeding:
             if not caller.startswith(("hypothesis", "pytest_randomly")):
                 self.seeded = a is not None
             seed(a, version)
+            self._by_plugin = a is not None and not self.seeded
 
         random.seed = noting_seed
 
     def state(self) -> Any:
         return self._random.getstate() if self.seeded else None
+
+    def drawn(self) -> bool:
+        """Whether unseeded numbers were drawn since the last call."""
+        before, self._last = self._last, self._random.getstate()
+        by_plugin, self._by_plugin = self._by_plugin, False
+        return before != self._last and not (self.seeded or by_plugin)
 
     def put_back(self, state: Any) -> None:
         """A fork reseeds the generator, which a run without forks would not do."""
