@@ -27,6 +27,10 @@ PLACES = {
     "working directory": Place("os.chdir(str(value))", "os.getcwd().endswith('/6') and 6"),
     "file": Place("Path('left').write_bytes(bytes(value))", "len(Path('left').read_bytes())"),
     "lazy import": Place("import late; late.last = value", "__import__('late').last"),
+    "logger": Place("logging.getLogger('lib').level = value", "logging.getLogger('lib').level"),
+    "context variable": Place(
+        "last.set(value)", "lib.last.get(None)", "last = contextvars.ContextVar('last')"
+    ),
 }
 in_each_place = pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
 
@@ -34,7 +38,7 @@ in_each_place = pytest.mark.parametrize("place", PLACES.values(), ids=PLACES)
 def leaking(place, *, given, prefix, check):
     return {
         "lib.py": f"""
-            import functools, os
+            import contextvars, functools, logging, os
             from pathlib import Path
 
             {place.setup}
@@ -47,7 +51,7 @@ def leaking(place, *, given, prefix, check):
         "4/.keep": "",
         "6/.keep": "",
         "test_lib.py": f"""
-            import os, time
+            import logging, os, time
             from pathlib import Path
             import pytest
             import lib

@@ -104,8 +104,7 @@ class Memory:
                     self._names[id(value)] = name
                     queue.appendleft((name, objects.namespace(value)))
                 elif not issubclass(kind, type) and value is not sys:
-                    # The project may patch a module that it imports.
-                    self._watch(objects.namespace(value), name, "", deep=False)
+                    self._watch_foreign(objects.namespace(value), name)
                 continue
             shape = objects.shape_of(value)
             if shape.inert:
@@ -115,10 +114,20 @@ class Memory:
                 self._watch(value, name, owner)
                 queue.extend(_entries(value, name))
                 continue
-            if kind not in objects.FROZEN and (gc.is_tracked(value) or shape.hides):
+            if kind not in objects.FROZEN and (
+                gc.is_tracked(value) or shape.hides or shape.variable
+            ):
                 self._watch(value, name, owner)
             queue.extend((name, part) for part in objects.parts(value))
         return found
+
+    def _watch_foreign(self, space: dict[str, Any], name: str) -> None:
+        """The project may patch a module that it imports, or add to its registries."""
+        self._watch(space, name, "", deep=False)
+        for key, value in list(space.items()):
+            public = type(key) is str and not key.startswith("_") and "cache" not in key.lower()
+            if public and type(value) in (dict, list, set) and id(value) not in self._kept:
+                self._watch(value, f"{name}.{key}", "", deep=False)
 
     def _watch(self, value: Any, name: str, owner: str, deep: bool = True) -> None:
         entry = self._watched[id(value)] = Watched(value, name, owner, deep)
@@ -143,7 +152,7 @@ class Memory:
             ]
         finally:
             for entry in changed:
-                if type(entry.value) is not dict:
+                if entry.deep and type(entry.value) is not dict:
                     self._discover([(entry.name, part) for part in entry.parts], entry.owner)
                 elif entry.deep:
                     self._discover(_entries(entry.value, entry.name), entry.owner)

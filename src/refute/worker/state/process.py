@@ -56,6 +56,31 @@ def _decimal(module: Any) -> object:
     return context.prec, context.rounding, context.Emin, context.Emax, dict(context.traps)
 
 
+def _loggers(module: Any) -> object:
+    """Each setting that differs from a new logger's. Pytest has handlers on the root logger."""
+    found: dict[str, object] = {"": (module.root.level, module.root.manager.disable)}
+    for name, logger in list(module.root.manager.loggerDict.items()):
+        if isinstance(logger, module.Logger):
+            settings = logger.level, logger.disabled, len(logger.handlers), len(logger.filters)
+            if any(settings) or not logger.propagate:
+                found[name] = settings, logger.propagate
+    return found
+
+
+def _handlers(module: Any) -> object:
+    numbers = module.SIGINT, module.SIGTERM, module.SIGHUP, module.SIGALRM, module.SIGUSR1
+    return [_name(module.getsignal(number)) for number in numbers]
+
+
+def _name(function: object) -> str:
+    return str(getattr(function, "__qualname__", function if isinstance(function, int) else ""))
+
+
+def _umask() -> int:
+    os.umask(mask := os.umask(0o022))
+    return mask
+
+
 class Process:
     def __init__(self, seeding: Seeding) -> None:
         self._readers: dict[str, Callable[[], object]] = {
@@ -69,7 +94,10 @@ class Process:
             "random": lambda: hash(seeding.state() or 0) and repr(seeding.state()),
             "locale": _of("_locale", lambda module: module.setlocale(module.LC_ALL)),
             "decimal": _of("decimal", _decimal),
-            "logging": _of("logging", lambda log: (log.root.level, log.root.manager.disable)),
+            "logging": _of("logging", _loggers),
+            "signals": _of("_signal", _handlers),
+            "hooks": lambda: [_name(each) for each in (sys.excepthook, sys.displayhook)],
+            "umask": _umask,
             "sockets": _of("_socket", lambda module: module.getdefaulttimeout()),
             "zone": _of("time", lambda module: module.tzname),
         }
