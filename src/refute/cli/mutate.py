@@ -8,6 +8,7 @@ import click
 
 from refute.checks.mutate.options import Options
 from refute.cli.check_command import OUTPUT_FILE, check_options, project_root, run_check
+from refute.cli.values import min_score_option, seconds
 from refute.core.errors import UsageError
 from refute.worker.mutants.model import Operator
 
@@ -45,6 +46,15 @@ class _PassingOn(click.Command):
     default=None,
     help="Run every test for every mutant. Default: only if that takes a few seconds.",
 )
+@click.option(
+    "--budget", callback=seconds, metavar="TIME",
+    help="Try the most telling mutants first, and stop after this long, as in 5m.",
+)  # fmt: skip
+@min_score_option
+@click.option(
+    "--no-witnesses", "witnesses", flag_value=False, default=True,
+    help="Give verdicts only, and search for no input that shows a survivor.",
+)  # fmt: skip
 @click.option(
     "--mutants", "mutants_file", type=OUTPUT_FILE, help="Write every mutant and its verdict."
 )

@@ -23,6 +23,7 @@ _UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
 _EXPECTED = {
     "bool_type": "true or false",
     "dataclass_type": "a table",
+    "float_type": "a number",
     "int_type": "a whole number",
     "list_type": "a list, in [ ]",
     "string_type": "a string, in quotes",

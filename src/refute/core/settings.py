@@ -25,6 +25,7 @@ class MutateConfig(Table):
     whole_suite: bool | None = None
     fork: bool = True
     memory_mb: int | None = field(default=None, metadata=_POSITIVE)
+    min_score: float | None = field(default=None, metadata={"ge": 0, "le": 100})
 
 
 @dataclass(frozen=True)

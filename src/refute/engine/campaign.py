@@ -3,9 +3,11 @@
 import dataclasses
 import functools
 import json
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from refute.engine.baseline import Baseline
 from refute.engine.bytecode import Bytecode
@@ -27,6 +29,7 @@ CHEAP_ENOUGH = 8.0
 """If the whole suite can run for every mutant in this many seconds, no shortcut is taken."""
 _WAITING_LANES_A_JOB = 6
 _STEADINESS_SECONDS, _MOST_STEADINESS_RUNS = 0.5, 8
+_SAME_VALUE = "Wherever the tests run this, it gives the value that the original does."
 
 Decided = Callable[[Verdict], None]
 
@@ -40,6 +43,8 @@ class Settings:
 
 
 class Campaign:
+    """A context manager, whose lanes stay warm from one batch of mutants to the next."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -54,60 +59,100 @@ class Campaign:
         """Why mutants had to be tried from an earlier point than their cheapest."""
         self.shared = baseline.allowance.shared()
         self.jobs = 1 if self.shared else settings.jobs
-        self._workspace, self._survey, self._baseline = workspace, survey, baseline
-        self._settings = settings
+        self._workspace, self._baseline = workspace, baseline
         known = workspace.scratch.folder / "known.json"
         known.write_text(json.dumps(vars(baseline.known())), encoding="ascii")
         self._conditions = Conditions(bytecode, baseline.allowance, known)
+        if (whole := settings.whole_suite) is None:
+            each = baseline.startup / 4 + sum(test.seconds for test in baseline.tests)
+            whole = len(survey.mutants) * each <= CHEAP_ENOUGH
+        self._targets = Targets(baseline, survey, swap=not whole, fork=settings.fork)
+        steadiness = Steadiness(baseline, remember=not (whole or self.shared))
+        ranking = Ranking(baseline, map(self._targets.of, survey.mutants))
+        self._court = Court(baseline, steadiness, ranking, whole)
+        self._judged: list[Probed] = []
+        self._controlled: set[str] = set()
+        self._checked = 0
+        """The killers that have been run again unmutated."""
+        self._open_pools()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._close_pools()
 
     @property
     def flaky(self) -> int:
         return self._court.steadiness.flaky
 
-    def run(self, mutants: Sequence[Probed], on_verdict: Callable[[Probed, Verdict], None]) -> None:
-        """`on_verdict` is called from any thread, and again if a verdict is taken back."""
-        baseline, whole = self._baseline, self._settings.whole_suite
-        if whole is None:
-            each = baseline.startup / 4 + sum(test.seconds for test in baseline.tests)
-            whole = len(self._survey.mutants) * each <= CHEAP_ENOUGH
-        self._targets = Targets(baseline, self._survey, swap=not whole, fork=self._settings.fork)
-        pairs = [(probed, self._targets.of(probed)) for probed in mutants]
-        pairs.sort(key=lambda pair: -_share(baseline.threaded, pair[1].covering))
-        steadiness = Steadiness(baseline, remember=not (whole or self.shared))
-        ranking = Ranking(baseline, (target for _, target in pairs))
-        self._court = Court(baseline, steadiness, ranking, whole)
+    def needs_a_run(self, probed: Probed) -> bool:
+        target = self._targets.of(probed)
+        return bool(target.covering or target.early)
+
+    def judge(
+        self,
+        mutants: Sequence[Probed],
+        on_verdict: Callable[[Probed, Verdict], None],
+        until: float | None = None,
+    ) -> None:
+        """`on_verdict` is called from any thread, and again if a verdict is taken back.
+
+        At the monotonic time `until`, mutants that are still undecided are left without a verdict.
+        """
+        baseline = self._baseline
+        self._judged += mutants
 
         def record(probed: Probed, verdict: Verdict) -> None:
             self.verdicts[probed.mutant.id] = verdict
             on_verdict(probed, verdict)
 
+        while mutants:
+            pairs = [(probed, self._targets.of(probed)) for probed in mutants]
+            pairs.sort(key=lambda pair: -_share(baseline.threaded, pair[1].covering))
+            controls = controls_for(pairs, self._targets, functools.cache(self._text))
+            controls = [control for control in controls if control.way not in self._controlled]
+            self._controlled.update(control.way for control in controls)
+            with self._pool.held():
+                for control in controls:
+                    self._try_control(control, 0)
+                for probed, target in pairs:
+                    self._try(target, functools.partial(record, probed))
+            if not self._drain(until):
+                self._cut_short(controls)
+            self._check_killers()
+            flaky = {baseline.tests[index].id for index in indices_of(self.flaky)}
+            discredited = {key for key, each in self.verdicts.items() if each.killer in flaky}
+            for key in discredited:
+                del self.verdicts[key]
+            mutants = [probed for probed in self._judged if probed.mutant.id in discredited]
+
+    def _cut_short(self, controls: Sequence[Control]) -> None:
+        """Drop the mutants that are left. No verdict stands without its controls, so those end."""
+        self._close_pools()
+        self._open_pools()
+        for control in set(controls).difference(done for done, _ in self.controls):
+            self._try_control(control, 0)
+        self._drain()
+
+    def _open_pools(self) -> None:
         new_lane = functools.partial(Lane, self._workspace, self._conditions)
         self._pool = Pool(new_lane, self.jobs, self.jobs)
         self._waiting_room = Pool(new_lane, self.jobs, self.jobs * _WAITING_LANES_A_JOB)
-        controls = controls_for(pairs, self._targets, functools.cache(self._text))
-        try:
-            while pairs:
-                with self._pool.held():
-                    while controls:
-                        self._try_control(controls.pop(), 0)
-                    for probed, target in pairs:
-                        self._try(target, functools.partial(record, probed))
-                self._drain()
-                self._check_killers()
-                flaky = {baseline.tests[index].id for index in indices_of(self.flaky)}
-                pairs = [
-                    (probed, self._targets.of(probed))
-                    for probed in mutants
-                    if self.verdicts[probed.mutant.id].killer in flaky
-                ]
-        finally:
-            self._pool.close()
-            self._waiting_room.close()
 
-    def _drain(self) -> None:
-        """Each pool's jobs may add to the other's."""
+    def _close_pools(self) -> None:
+        # Ending one pool's children ends all, and no lane may take that for a crash.
+        self._pool.stop()
+        self._waiting_room.stop()
+        self._pool.close()
+        self._waiting_room.close()
+
+    def _drain(self, until: float | None = None) -> bool:
+        """Whether all jobs were done in time. Each pool's jobs may add to the other's."""
         while not all([self._pool.drain(0.2), self._waiting_room.drain(0.02), self._pool.drain(0)]):
-            continue
+            if until is not None and time.monotonic() > until:
+                return False
+        return True
 
     def _text(self, path: str) -> str:
         return decode((self._workspace.scratch.template / path).read_bytes())[1]
@@ -115,7 +160,8 @@ class Campaign:
     def _try(self, target: Target, decided: Decided, rung: int = 0) -> None:
         if not (target.covering or target.early):
             fate = Fate.SURVIVED if target.reaching or target.on_import else Fate.UNTESTED
-            decided(Verdict(fate, covering=target.reaching, on_import=target.on_import))
+            reason = _SAME_VALUE if fate is Fate.SURVIVED else ""
+            decided(Verdict(fate, reason, covering=target.reaching, on_import=target.on_import))
             return
 
         point = target.points[rung]
@@ -165,9 +211,10 @@ class Campaign:
         baseline, steadiness = self._baseline, self._court.steadiness
         names = {verdict.killer for verdict in self.verdicts.values()}
         killers = mask_of(i for i, test in enumerate(baseline.tests) if test.id in names)
-        killers &= ~steadiness.flaky
+        killers &= ~(steadiness.flaky | self._checked)
         if not killers:
             return
+        self._checked |= killers
         tests = indices_of(baseline.with_writers(killers))
         seconds = 0.02 + sum(baseline.tests[index].seconds for index in tests)
         times = min(max(int(_STEADINESS_SECONDS / seconds), 1), _MOST_STEADINESS_RUNS)

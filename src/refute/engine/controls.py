@@ -20,9 +20,14 @@ _PLACES = 3
 class Control:
     """Its targets are tried in turn until one ends as it must."""
 
-    name: str
+    change: str
+    way: str
     targets: tuple[Target, ...]
     must_be_caught: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.change}, {self.way}"
 
     def satisfied_by(self, verdict: Verdict) -> bool:
         return verdict.fate.caught if self.must_be_caught else verdict.fate is Fate.SURVIVED
@@ -50,12 +55,12 @@ def controls_for(
         way = "swapped into a running process" if swapped else "imported from disk"
         places = _places(reached)
         controls += [
-            Control(f"a change that does nothing, {way}", (before(place, "None"),), False)
+            Control("a change that does nothing", way, (before(place, "None"),), False)
             for place in places[: _PLACES if swapped else 1]
         ]
         fatal = tuple(before(place, code) for code in _FATAL for place in places)
-        controls.append(Control(f"a fatal change, {way}", fatal, True))
-    return controls
+        controls.append(Control("a fatal change", way, fatal, True))
+    return controls[::-1]
 
 
 def _places(reached: list[tuple[Probed, Target]]) -> list[Probed]:

@@ -141,7 +141,8 @@ class Judge:
         steady = self._target.covering & ~self._steadiness.flaky
         if self._swapping and steady and not report.reached:
             raise Unsuitable("the swapped code never ran")
-        return self._verdict(Fate.SURVIVED, ran=mask_of(report.tests))
+        reason = "Only flaky tests run this." if not (steady or self._target.early) else ""
+        return self._verdict(Fate.SURVIVED, reason, ran=mask_of(report.tests))
 
     def _confirm(self, trial: Trial, run: Run, ordered: bool) -> Verdict | None:
         """A kill, if the failure stands up. Otherwise note what was learnt, and return None."""

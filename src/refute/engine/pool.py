@@ -55,10 +55,14 @@ class Pool:
         with self._changed:
             yield
 
-    def close(self) -> None:
+    def stop(self) -> None:
+        """From now on no job starts, and none that is running reports anything."""
         with self._changed:
             self._closed = True
             self._changed.notify_all()
+
+    def close(self) -> None:
+        self.stop()
         for thread in list(self._threads):
             while thread.is_alive():
                 if self._busy:

@@ -2,6 +2,7 @@
 
 import enum
 from dataclasses import dataclass
+from typing import Any
 
 from refute.worker.messages import Ending
 
@@ -34,3 +35,15 @@ class Verdict:
     on_import: bool = False
     """It is reached before the first test."""
     seconds: float = 0.0
+
+    def to_wire(self) -> dict[str, Any]:
+        # In hex, since Python refuses to print or read a very long integer in decimal.
+        masks = {"covering": f"{self.covering:x}", "ran": f"{self.ran:x}"}
+        ending = self.ending and self.ending.value
+        return vars(self) | masks | {"fate": self.fate.value, "ending": ending}
+
+    @classmethod
+    def from_wire(cls, wire: dict[str, Any]) -> "Verdict":
+        fields: dict[str, Any] = wire | {key: int(wire[key], 16) for key in ("covering", "ran")}
+        fields |= {"fate": Fate(wire["fate"]), "ending": wire["ending"] and Ending(wire["ending"])}
+        return cls(**fields)

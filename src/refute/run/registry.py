@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from refute.checks.mutate import check as mutate
+from refute.checks.mutate import conclusion
 from refute.checks.mutate import details as mutate_details
 from refute.core.context import Context
 from refute.core.result import Result
@@ -18,4 +19,4 @@ class Check:
     """Describes one of the `subjects` in a result's details: briefly, or in full."""
 
 
-CHECKS: Mapping[str, Check] = {mutate.NAME: Check(mutate.mutate, mutate_details.show)}
+CHECKS: Mapping[str, Check] = {conclusion.NAME: Check(mutate.mutate, mutate_details.show)}

@@ -50,10 +50,11 @@ def show(details: Mapping[str, Any], identity: str, everything: bool) -> list[st
     elif fate is Fate.UNDECIDED:
         said.append(f"Undecided: {subject['reason']}.")
     else:
-        reaching = ran & int(subject["covering"], 16)
+        reaching = int(subject["covering"], 16)
         tests = [details["tests"][index] for index in indices_of(reaching or ran)]
         doing = "ran this code and passed" if reaching else "passed with it imported"
-        said.append(f"Survived. {counted(len(tests), 'test')} {doing}:")
+        said.append(" ".join(filter(None, ["Survived.", subject["reason"]])))
+        said += [f"{counted(len(tests), 'test')} {doing}:"] if tests else []
         said += _indented(tests if everything else tests[:_MOST_TESTS])
         if not everything and len(tests) > _MOST_TESTS:
             said += _indented([f"and {len(tests) - _MOST_TESTS} more: add --all to list them"])

@@ -39,7 +39,8 @@ def weight(mutant: Mutant) -> int:
 def of(run: MutationRun) -> tuple[Finding, ...]:
     if not run.trusted:
         return (*_misbehaving(run), *unreadable(run))
-    return (*_untested(run), *unreadable(run), *_survivors(run), *_undecided(run), *_flaky(run))
+    worst = (*_untested(run), *unreadable(run), *_survivors(run))
+    return (*worst, *_undecided(run), *_untried(run), *_flaky(run))
 
 
 def untested_stretches(run: MutationRun) -> dict[str, list[Mutant]]:
@@ -108,10 +109,10 @@ def _survivors(run: MutationRun) -> Iterator[Finding]:
 
 def _unnoticed(verdict: Verdict) -> str:
     covering = verdict.covering.bit_count()
-    if verdict.on_import:
+    if verdict.reason:
+        return verdict.reason
+    if verdict.on_import and verdict.ran:
         return f"It runs on import, and {counted(verdict.ran.bit_count(), 'test')} still passed."
-    if not verdict.covering & verdict.ran:
-        return "Only flaky tests run this."
     nobody = {1: "it did not notice", 2: "neither noticed"}.get(covering, "none noticed")
     return f"{counted(covering, 'test')} ran this; {nobody}."
 
@@ -119,6 +120,18 @@ def _unnoticed(verdict: Verdict) -> str:
 def _undecided(run: MutationRun) -> Iterator[Finding]:
     for mutant, verdict in run.judged(Fate.UNDECIDED):
         yield _about(run, mutant, "mutant-undecided", f"No verdict: {verdict.reason}.")
+
+
+def _untried(run: MutationRun) -> Iterator[Finding]:
+    if run.untried:
+        yield Finding(
+            finding_id("not tried"),
+            "mutant-not-tried",
+            Standing.UNVERIFIED,
+            f"Time ran out with {run.untried:,} of {len(run.mutants):,} mutants not tried.",
+            next="Run it again to go on from here, or give it a larger --budget.",
+            acceptable=False,
+        )
 
 
 def _about(run: MutationRun, mutant: Mutant, rule: str, what_happened: str) -> Finding:

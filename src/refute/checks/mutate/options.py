@@ -14,3 +14,7 @@ class Options:
     jobs: int | None = None
     whole_suite: bool | None = None
     mutants_file: Path | None = None
+    budget: float | None = None
+    """Seconds, for the whole command."""
+    min_score: float | None = None
+    witnesses: bool = True

@@ -32,6 +32,8 @@ class MutationRun:
     controls: list[ControlResult] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     """What the user should know of how the run was made."""
+    scope: list[str] | None = None
+    """The files of which every configured mutant was selected. None is the whole project."""
     jobs: int = 1
     seconds: float = 0.0
 
@@ -51,9 +53,16 @@ class MutationRun:
         return len(self.verdicts) - self.tally()[Fate.UNDECIDED]
 
     @property
+    def caught(self) -> int:
+        return sum(verdict.fate.caught for verdict in self.verdicts.values())
+
+    @property
+    def untried(self) -> int:
+        return len(self.mutants) - len(self.verdicts)
+
+    @property
     def score(self) -> float | None:
         """The percentage of decided mutants caught, to one place and never rounded up."""
-        tally = self.tally()
         if not self.trusted or not self.decided:
             return None
-        return 1000 * (tally[Fate.KILLED] + tally[Fate.TIMEOUT]) // self.decided / 10
+        return 1000 * self.caught // self.decided / 10

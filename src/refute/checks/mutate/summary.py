@@ -20,6 +20,7 @@ def measurements(run: MutationRun) -> dict[str, Any]:
     tally = run.tally()
     return {
         **{fate.value: tally[fate] for fate in Fate},
+        "not_tried": run.untried,
         "score": run.score,
         "left_out": {reason.value: count for reason, count in run.left_out.most_common()},
         "files": len(run.texts),
@@ -34,7 +35,8 @@ def measurements(run: MutationRun) -> dict[str, Any]:
 
 def lines(run: MutationRun) -> tuple[str, ...]:
     tally = run.tally()
-    fates = ", ".join(f"{tally[fate]:,} {said}" for fate, said in _SAID.items() if tally[fate])
+    counts = {said: tally[fate] for fate, said in _SAID.items()} | {"not tried": run.untried}
+    fates = ", ".join(f"{count:,} {said}" for said, count in counts.items() if count)
     score = "Score withheld." if run.score is None else f"Score {run.score:g}%."
     where = f"{counted(len(run.mutants), 'mutant')} in {counted(len(run.texts), 'file')}"
     said = [f"{where}: {fates}. {score}"]

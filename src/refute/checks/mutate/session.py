@@ -1,0 +1,158 @@
+"""A project with its mutants made and its baseline run, ready to have any of them judged."""
+
+import contextlib
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from refute.checks.mutate.options import Options
+from refute.checks.mutate.run import ControlResult, MutationRun
+from refute.core.context import Context
+from refute.core.errors import CannotCheck
+from refute.engine.baseline import Baseline
+from refute.engine.campaign import Campaign, Settings
+from refute.engine.controls import Control
+from refute.engine.first_run import FirstRun
+from refute.engine.masks import indices_of
+from refute.engine.project.interpreter import find_interpreter
+from refute.engine.project.sources import find_sources
+from refute.engine.survey import Probed, Survey
+from refute.engine.verdict import Fate, Verdict
+from refute.engine.workspace import Project, Workspace, open_workspace
+from refute.worker.mutants.model import Operator
+from refute.worker.mutants.source import decode
+from refute.worker.sandbox.support import protection
+
+
+@dataclass(frozen=True)
+class Session:
+    run: MutationRun
+    workspace: Workspace
+    survey: Survey
+    first_run: FirstRun
+    baseline: Baseline
+    campaign: Campaign
+
+    def judge(
+        self,
+        mutants: Sequence[Probed],
+        on_verdict: Callable[[Probed, Verdict], None],
+        until: float | None = None,
+    ) -> None:
+        """Add their verdicts to `run`. Its lanes stay warm for the next call."""
+        run, campaign = self.run, self.campaign
+        campaign.judge(mutants, on_verdict, until)
+        run.verdicts = dict(campaign.verdicts)
+        run.flaky = [run.tests[index] for index in indices_of(campaign.flaky)]
+        run.controls = [_control_result(*pair) for pair in campaign.controls]
+
+
+def find_project(context: Context, options: Options) -> Project:
+    config = context.config.mutate
+    paths = list(options.paths or config.paths)
+    sources = find_sources(context.root, list(context.source.files), paths, config.exclude)
+    if not sources.files:
+        raise CannotCheck(
+            "nothing-to-mutate",
+            f"Found no Python source to mutate in {context.root}.",
+            next="Name the files or folders, as in `refute mutate src/`",
+        )
+    return Project(
+        context.root,
+        find_interpreter(context.root, context.python),
+        sources,
+        options.pytest_args or config.pytest_args,
+        context.config.writable,
+        config.memory_mb,
+    )
+
+
+@contextlib.contextmanager
+def open_session(
+    run: MutationRun, project: Project, context: Context, options: Options
+) -> Iterator[Session]:
+    """Fills `run` as it goes, so that what was learnt outlives a CannotCheck."""
+    progress, config = context.progress, context.config.mutate
+    progress.stage("Reading the source")
+    with open_workspace(project) as workspace:
+        copy = workspace.scratch.copy()
+        survey = Survey(workspace, copy, operators(context, options))
+        try:
+            _note_mutants(run, workspace, survey)
+            progress.stage("Running the tests unmutated")
+            first_run = FirstRun(workspace, copy, survey)
+            baseline = first_run.establish()
+        finally:
+            survey.close()
+        survey.drop_type_errors()
+        _note_mutants(run, workspace, survey)
+
+        whole_suite = config.whole_suite if options.whole_suite is None else options.whole_suite
+        settings = Settings(options.jobs or config.jobs or _cores(), whole_suite, config.fork)
+        with Campaign(workspace, survey, baseline, first_run.bytecode, settings) as campaign:
+            run.tests = [test.id for test in baseline.tests]
+            run.remarks += _remarks(campaign, baseline)
+            run.jobs = campaign.jobs
+            yield Session(run, workspace, survey, first_run, baseline, campaign)
+
+
+def operators(context: Context, options: Options) -> list[Operator]:
+    config = context.config.mutate
+    chosen = options.operators or config.operators or [operator.value for operator in Operator]
+    skipped = {*options.skip_operators, *(() if options.operators else config.skip_operators)}
+    return [Operator(name) for name in chosen if name not in skipped]
+
+
+def _note_mutants(run: MutationRun, workspace: Workspace, survey: Survey) -> None:
+    run.mutants = [probed.mutant for probed in survey.mutants]
+    run.left_out = survey.never_made + Counter(reason for _, reason in survey.left_out)
+    run.skipped_files = dict(workspace.project.sources.skipped)
+    run.unreadable = survey.unreadable
+    for path in {mutant.path for mutant in run.mutants} - run.texts.keys():
+        run.texts[path] = decode((workspace.scratch.template / path).read_bytes())[1]
+    if not run.mutants:
+        why = ", ".join(
+            f"{count} for {reason.value}" for reason, count in run.left_out.most_common()
+        )
+        raise CannotCheck(
+            "nothing-to-mutate",
+            f"The source files give no mutant to try.{f' Left out: {why}.' if why else ''}",
+            next="Name other files or folders, or choose more operators.",
+        )
+
+
+def _cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+def _control_result(control: Control, verdict: Verdict) -> ControlResult:
+    account = f"was caught by {verdict.killer}" if verdict.fate.caught else "was not caught"
+    if verdict.fate is Fate.UNDECIDED:
+        account = "could not be decided"
+    account += f" ({verdict.reason})" if verdict.reason else ""
+    return ControlResult(
+        control.name, control.satisfied_by(verdict), control.must_be_caught, account
+    )
+
+
+def _remarks(campaign: Campaign, baseline: Baseline) -> list[str]:
+    remarks = []
+    if campaign.shared:
+        more = f" and {len(campaign.shared) - 1} more" if len(campaign.shared) > 1 else ""
+        remarks.append(
+            f"Mutants ran one at a time, since the tests use {campaign.shared[0]}{more}."
+        )
+    if not baseline.observed:
+        remarks.append(
+            "The suite fails with refute's probes in it, so each mutant ran every test afresh."
+        )
+    elif hazard := baseline.tests[0].hazard:
+        remarks.append(
+            f"Each mutant imported the project afresh, since after collection {hazard}, "
+            "which a forked process could not share."
+        )
+    if not (available := protection()).landlock or not available.seccomp:
+        remarks.append(available.describe())
+    return remarks

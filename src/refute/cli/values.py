@@ -1,0 +1,34 @@
+"""Kinds of value that options take."""
+
+import re
+
+import click
+
+_SECONDS = {"h": 3600, "m": 60, "s": 1}
+_PART = r"(\d{1,9}(?:\.\d{1,9})?) ?(h|min|m|s) ?"
+
+
+def seconds(_: click.Context, __: click.Parameter, value: str | None) -> float | None:
+    if value is None:
+        return None
+    text = value.strip().lower()
+    text += "s" if re.fullmatch(r"[\d.]+", text) else ""
+    total = sum(float(number) * _SECONDS[unit[0]] for number, unit in re.findall(_PART, text))
+    if not re.fullmatch(f"(?:{_PART})+", text) or not total:
+        raise click.BadParameter(f"{value!r} is no length of time. Write 90s, 5m or 1h30m.")
+    return total
+
+
+def _percentage(_: click.Context, __: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not 0 <= value <= 100:
+        raise click.BadParameter(f"{value:g} is not between 0 and 100.")
+    return value
+
+
+min_score_option = click.option(
+    "--min-score",
+    type=float,
+    callback=_percentage,
+    metavar="N",
+    help="Pass if at least N% of mutants are caught, and fail if not.",
+)
