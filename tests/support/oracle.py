@@ -34,13 +34,17 @@ class Oracle:
         self.import_roots = ["src"]
         self.patience = 60
         """Seconds after which a mutant's run counts as one that never ends."""
+        self.output = None
         self._root, self._python, self._variables = root, python, variables
         self._green = False
 
-    def catches(self, path, mutant):
+    def require_green(self):
         if not self._green:
             assert self._passes({}, patience=120), "plain pytest fails with no mutant"
             self._green = True
+
+    def catches(self, path, mutant):
+        self.require_green()
         original = (self._root / path).read_bytes()
         changed = mutated(original, mutant)
         assert changed != original, "the mutant changes nothing"
@@ -60,6 +64,8 @@ class Oracle:
                 cwd=copy,
                 env=self._variables | {"PYTHONPATH": roots},
                 stdin=subprocess.DEVNULL,
+                stdout=self.output,
+                stderr=self.output,
                 start_new_session=True,
             ) as process:
                 try:
