@@ -9,6 +9,8 @@ from refute.worker.channel import Message
 from refute.worker.messages import Known, is_local
 from refute.worker.sandbox.journal import Allowance, Event
 
+_SLOW = 0.05
+
 
 def limit_for(seconds: float) -> float:
     """The time after which a run that takes `seconds` unmutated counts as never ending."""
@@ -37,6 +39,8 @@ class Test:
     """It starts a thread."""
     random: bool
     """It draws unseeded random numbers."""
+    prepares: bool
+    """It sets up a shared fixture."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,18 @@ class Baseline:
     def random(self) -> int:
         return mask_of(index for index, test in enumerate(self.tests) if test.random)
 
+    @cached_property
+    def slow(self) -> int:
+        """Tests that take long and leave nothing behind, so that others need not wait for them."""
+        return mask_of(
+            index
+            for index, test in enumerate(self.tests)
+            if test.seconds > _SLOW and not (test.trace or test.prepares)
+        )
+
+    def seconds_of(self, test: int) -> float:
+        return self.tests[test].seconds
+
     def cost(self, tests: int) -> float:
         return sum(self.tests[index].seconds for index in indices_of(tests))
 
@@ -131,4 +147,5 @@ class Baseline:
             traces=[test.trace for test in self.tests],
             startup=self.startup,
             library=self.library,
+            skippable=list(indices_of(self.slow)),
         )

@@ -27,7 +27,8 @@ from refute.worker.mutants.source import decode
 
 CHEAP_ENOUGH = 8.0
 """If the whole suite can run for every mutant in this many seconds, no shortcut is taken."""
-_WAITING_LANES_A_JOB = 6
+_WAITING_LANES_A_JOB = 3
+"""A lane is dear to start. There are twice as many once the processors have nothing else to do."""
 _STEADINESS_SECONDS, _MOST_STEADINESS_RUNS = 0.5, 8
 _SAME_VALUE = "Wherever the tests run this, it gives the value that the original does."
 
@@ -152,6 +153,8 @@ class Campaign:
         while not all([self._pool.drain(0.2), self._waiting_room.drain(0.02), self._pool.drain(0)]):
             if until is not None and time.monotonic() > until:
                 return False
+            if self._pool.drain(0):
+                self._waiting_room.allow(2 * self.jobs * _WAITING_LANES_A_JOB)
         return True
 
     def _text(self, path: str) -> str:

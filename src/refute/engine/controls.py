@@ -55,7 +55,9 @@ def controls_for(
         way = "swapped into a running process" if swapped else "imported from disk"
         places = _places(reached)
         controls += [
-            Control("a change that does nothing", way, (before(place, "None"),), False)
+            Control(
+                "a change that does nothing", way, (targets.sample(before(place, "None")),), False
+            )
             for place in places[: _PLACES if swapped else 1]
         ]
         fatal = tuple(before(place, code) for code in _FATAL for place in places)

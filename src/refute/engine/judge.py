@@ -16,7 +16,16 @@ from refute.engine.ranking import Ranking
 from refute.engine.steadiness import Steadiness, Unmutated
 from refute.engine.targets import Target
 from refute.engine.verdict import Fate, Verdict
-from refute.worker.messages import ASLEEP, UNKNOWN, Ending, Point, Report, Stage, Trial
+from refute.worker.messages import (
+    ASLEEP,
+    ORDER_MATTERS,
+    UNKNOWN,
+    Ending,
+    Point,
+    Report,
+    Stage,
+    Trial,
+)
 
 _GUESS_GRACE, _ORDERED_GRACE = 0.06, 0.5
 _MOST_STALLS = 2
@@ -68,7 +77,9 @@ class Judge:
     def decide(self, may_hand_over: bool) -> Verdict:
         """Raises Unsuitable, or Waits if `may_hand_over`."""
         self._may_hand_over = may_hand_over
-        return (self._guess() if self._shortcuts else None) or self._in_order(not self._shortcuts)
+        if not self._shortcuts:
+            return self._in_order(patient=True)
+        return self._guess() or self._slow_tests_last() or self._in_order(patient=False)
 
     def wait_out(self, stalls: list[int]) -> Verdict:
         """Take over from a judge that raised Waits."""
@@ -95,6 +106,31 @@ class Judge:
             self._asleep = report.message == ASLEEP
             guesses = guesses[len(report.tests) :] if report.tests else []
         return None
+
+    def _slow_tests_last(self) -> Verdict | None:
+        """Where a few tests take most of the time, give the others the first chance."""
+        baseline, trial = self._baseline, self._ordered(passing_over=[])
+        if self._stalls or self._doubts or not trial.widen:
+            return None
+        needed = mask_of(trial.tests or ())
+        last = [
+            test
+            for test in indices_of(needed & baseline.slow)
+            if not baseline.writers(1 << test) & needed & ~between(0, test)
+        ]
+        tests = (*indices_of(needed & ~mask_of(last)), *sorted(last, key=baseline.seconds_of))
+        if tests == trial.tests or baseline.cost(mask_of(last)) < baseline.cost(needed) / 2:
+            return None
+        trial = dataclasses.replace(trial, tests=tests, grace=_ORDERED_GRACE)
+        run = self._lane.run(trial)
+        if run.report.ending is Ending.PASSED:
+            return self._survived(run.report)
+        if run.report.ending is Ending.SLOW and run.report.message != ORDER_MATTERS:
+            self._stalls.append(run.report.culprit)
+            self._asleep = run.report.message == ASLEEP
+        if run.report.ending in (Ending.SLOW, Ending.UNFIT) or run.report.culprit == UNKNOWN:
+            return None
+        return self._confirm(trial, run, ordered=False)
 
     def _in_order(self, patient: bool) -> Verdict:
         """Run every test that could notice, in the suite's order.

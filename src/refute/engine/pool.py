@@ -41,6 +41,11 @@ class Pool:
             bisect.insort(self._queue, _Job(point, next(self._numbers), work))
             self._staff()
 
+    def allow(self, most_lanes: int) -> None:
+        with self._changed:
+            self._most_lanes = most_lanes
+            self._staff()
+
     def drain(self, timeout: float) -> bool:
         """Wait for every job to be done, and say whether it is. Raises what a job raised."""
         with self._changed:

@@ -19,6 +19,8 @@ class Ranking:
         self._baseline, self._tests = baseline, baseline.tests
         self._stems = [stem(test.id) for test in baseline.tests]
         self._words = {name: _words(name) for name in set(self._stems)}
+        cases = (test.id.partition("[")[2].lower() for test in baseline.tests)
+        self._cases = [(index, case) for index, case in enumerate(cases) if case]
         self._passing = mask_of(i for i, t in enumerate(self._tests) if t.status is Status.PASSED)
         self._kills: dict[tuple[object, ...], Counter[int]] = defaultdict(Counter)
         self._orders: dict[tuple[int, str], list[int]] = {}
@@ -56,10 +58,20 @@ class Ranking:
         for place in (line, function):
             ranked = self._kills[place].most_common()
             yield from [test for test, _ in ranked if pool >> test & 1][:4]
+        if target.early:
+            yield from self._named_in(target.text, usable)
         key = pool, target.function
         if key not in self._orders:
             self._orders[key] = self._in_order(pool, target.function)[:_MOST_GUESSES]
         yield from self._orders[key]
+
+    def _named_in(self, text: str, usable: int) -> list[int]:
+        """An entry of a table is best tried on the tests whose parameters spell the same word."""
+        found: Counter[int] = Counter()
+        for word in sorted(_words(text))[:_MOST_GUESSES]:
+            tests = [test for test, case in self._cases if word in case and usable >> test & 1]
+            found.update({test: 1000 // len(tests) for test in tests})
+        return [test for test, _ in found.most_common(_MOST_GUESSES * 2 // 3)]
 
     def _in_order(self, pool: int, function: str) -> list[int]:
         """Tests named after the function, then quick ones; one case of each before a second."""

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from refute.core.errors import CannotCheck
 from refute.engine.baseline import Baseline
 from refute.engine.lane import Lane, Run
-from refute.engine.masks import mask_of
-from refute.worker.messages import START, UNKNOWN, Ending, Report, Trial
+from refute.engine.masks import between, mask_of
+from refute.worker.messages import START, UNKNOWN, Ending, Report, Stage, Trial
 
 _REPEATS = 6
 
@@ -53,7 +53,7 @@ class Steadiness:
             reuse=False,
             echo=trial.collect is not None,
         )
-        key = plain.point, plain.tests, plain.collect, plain.ignore, plain.finish
+        key = self._state_at(plain), plain.tests, plain.collect, plain.ignore, plain.finish
         if times == 1 and not afresh and key in self._passed:
             return Unmutated.PASSES, self._passed[key]
         for done in range(times):
@@ -63,6 +63,12 @@ class Steadiness:
         if self._remember:
             self._passed[key] = dataclasses.replace(report, tests=())
         return Unmutated.PASSES, report
+
+    def _state_at(self, trial: Trial) -> object:
+        """Points between which no test leaves anything that these tests could see are alike."""
+        if trial.point.stage is not Stage.TEST or trial.tests is None:
+            return trial.point
+        return self._baseline.writers(mask_of(trial.tests)) & between(0, trial.point.index)
 
     def unsteady(self, lane: Lane, trial: Trial) -> Unmutated:
         """Look harder, since a failure did not repeat."""

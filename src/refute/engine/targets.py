@@ -1,14 +1,18 @@
 """Where the suite reaches each mutant, and so from which points it can be tried."""
 
+import dataclasses
+import math
+import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from refute.engine.baseline import Baseline
-from refute.engine.masks import between, first_of
+from refute.engine.masks import between, first_of, indices_of, mask_of
 from refute.engine.survey import Probed, Survey
 from refute.worker.messages import START, Edit, Point, Stage
 
-_BRIEF = 0.02
+_BRIEF = 0.1
+_SAMPLE_SECONDS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +22,8 @@ class Target:
     edit: Edit
     function: str
     line: int
+    text: str
+    """What the edit replaces."""
     covering: int
     """The tests in which it may make a difference."""
     reaching: int
@@ -76,6 +82,7 @@ class Targets:
             or Edit(mutant.path, mutant.start, mutant.end, mutant.replacement, mutant.statement),
             function=mutant.function,
             line=mutant.line,
+            text=mutant.original,
             covering=covering,
             reaching=covering | baseline.reached.get(probed.mark, 0),
             early=early,
@@ -85,6 +92,19 @@ class Targets:
             reloaded=self._loaded[mutant.path] in baseline.reached,
             points=tuple(self.points(mutant.path, first)),
         )
+
+    def sample(self, target: Target) -> Target:
+        """`target` as if only a few quick tests could see it, unless any may read its text."""
+        if target.read or not self._swap:
+            return target
+        baseline = self._baseline
+        tests = indices_of(target.covering or between(0, len(baseline.tests)))
+        if baseline.cost(mask_of(tests)) < _SAMPLE_SECONDS:
+            return target
+        usual = statistics.median(map(baseline.seconds_of, tests))
+        step = math.ceil(len(tests) * usual / _SAMPLE_SECONDS)
+        quick = [test for test in tests if baseline.seconds_of(test) <= 2 * usual]
+        return dataclasses.replace(target, covering=mask_of(quick[::step]), early=False)
 
     def points(self, path: str, first_test: int | None) -> Iterator[Point]:
         if first_test is not None and (index := self._safe_test[first_test]) is not None:

@@ -154,6 +154,8 @@ class Report:
 
 ASLEEP = "asleep"
 """The message of a slow trial that was waiting, not computing."""
+ORDER_MATTERS = "order matters"
+"""The message of a trial that gave up, since its tests were out of order and left other state."""
 
 OPAQUE = "?"
 """The trace of a test whose effects cannot be compared with another run's."""
@@ -177,6 +179,8 @@ class Known:
     """Seconds from a fresh interpreter to the end of collection."""
     library: list[str] = field(default_factory=list)
     """The modules of the standard library that the run imports."""
+    skippable: list[int] = field(default_factory=list)
+    """Tests that the way to a later point need not run."""
 
 
 @dataclass(frozen=True)

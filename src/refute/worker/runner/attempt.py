@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..channel import Channel, Closed
-from ..messages import OPAQUE, UNKNOWN, Ending, Report, Stage, Trial, is_local, stem
+from ..messages import OPAQUE, ORDER_MATTERS, UNKNOWN, Ending, Report, Stage, Trial, is_local, stem
 from . import stuck
 from .clock import now
 from .swap import Swap
@@ -142,7 +142,7 @@ class Attempt:
         if any(index not in by_index for index in order):
             self.end(Ending.UNFIT, "a test of the baseline was not collected")
         watch = self._runner.watch if trial.widen else None
-        tainted = None
+        tainted, in_order = None, order == sorted(order)
         order.reverse()
         while order:
             index = order.pop()
@@ -155,6 +155,8 @@ class Attempt:
             reached, self._reached_lately = self._reached_lately or item.path == tainted, False
             if not reached or (trace == expected != OPAQUE):
                 continue
+            if not in_order:
+                self.end(Ending.SLOW, ORDER_MATTERS)
             later = range(count - 1, index, -1)
             if all(is_local(each) for each in (trace, expected) if each):
                 tainted, planned = item.path, set(order)

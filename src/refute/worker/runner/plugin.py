@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ..messages import Ending, Point, Stage
-from . import items
+from . import frozen_time, items
 from .options import neutralise, trim
 
 if TYPE_CHECKING:
@@ -81,6 +81,7 @@ class Plugin:
             raise session.Interrupted(f"{session.testsfailed} errors during collection")
         if session.config.option.collectonly:
             return True
+        frozen_time.quicken(runner.setup.tree)
         by_index = items.match(session.items, runner.known.ids)
         if recorder := self._recorder:
             recorder.collection_finished(session)
@@ -105,12 +106,14 @@ class Plugin:
             _ = item.location
         if factory := getattr(session.config, "_tmp_path_factory", None):
             factory.getbasetemp()
+        skippable = set(runner.known.skippable)
         for index in range(len(by_index)):
             runner.pause(Point(Stage.TEST, index))
             if runner.attempt:
                 return
-            item = by_index[index]
-            item.config.hook.pytest_runtest_protocol(item=item, nextitem=by_index.get(index + 1))
+            if index not in skippable:
+                item, following = by_index[index], by_index.get(index + 1)
+                item.config.hook.pytest_runtest_protocol(item=item, nextitem=following)
             session.testsfailed = 0
         runner.refuse("the run went past this point")
 

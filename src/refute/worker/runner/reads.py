@@ -25,6 +25,7 @@ _ONLOOKERS = frozenset(
 _WORKER = __name__.rsplit(".", 2)[0]
 _ATTRIBUTE_EVENTS = ("object.__getattr__", "object.__setattr__")
 _DEFAULTS = ("__defaults__", "__kwdefaults__")
+_ABOUT_THE_COMMIT = ("describe", "rev-parse", "rev-list", "config", "log", "show", "branch")
 _LOADERS = ("importlib._bootstrap", "_frozen_importlib", "_pytest.assertion.rewrite")
 
 
@@ -37,7 +38,11 @@ class Reads:
         self._children = _children_usage()
         self._busy = False
         self._access_times_work = self._prepare()
+        self._asking = False
+        """The latest child only asks version control which commit this is."""
+        self.testing = False
         self.spawned = False
+        """A child process ran that could have to do with the sources."""
         sys.addaudithook(self._audit)
         self._getlines = linecache.getlines
         linecache.getlines = self._noting_getlines
@@ -45,19 +50,24 @@ class Reads:
     def take(self, everywhere: bool = False) -> set[str]:
         """The files read since the last call, by this process or by a child."""
         self._busy = True
-        usage, self._children = self._children, _children_usage()
-        spawned = usage != self._children or bool(processes.children())
-        self.spawned |= spawned
-        if spawned and not self._access_times_work:
-            self._read.update(self._sources.filenames.values())
-        elif spawned or (everywhere and self.spawned):
-            accessed = {name for name in self._sources.filenames if _accessed(name)}
-            self._read.update(self._sources.filenames[name] for name in accessed)
-            self._accessed_here |= accessed
-        while self._accessed_here:
-            _mark_unread(self._accessed_here.pop())
+        self._settle(everywhere)
         read, self._read, self._busy = self._read, set(), False
         return read
+
+    def _settle(self, everywhere: bool = False) -> None:
+        """Credit children with what has been accessed, and forget this process's own accesses."""
+        usage, self._children = self._children, _children_usage()
+        running = bool(processes.children())
+        asked, self._asking = self._asking and not running, False
+        if running or usage != self._children or (everywhere and self.spawned):
+            names = self._sources.filenames
+            accessed = {name for name in names if not self._access_times_work or _accessed(name)}
+            self._accessed_here |= accessed
+            if not asked:
+                self._read.update(names[name] for name in accessed)
+                self.spawned |= self.testing or running or bool(accessed)
+        while self._accessed_here:
+            _mark_unread(self._accessed_here.pop())
 
     def _prepare(self) -> bool:
         """A child's reads show in a file's access time, which the file system may not keep."""
@@ -74,10 +84,16 @@ class Reads:
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _ATTRIBUTE_EVENTS and arguments[1] in _DEFAULTS:
             self._note_signature(arguments[0])
+        if event == "subprocess.Popen" and not (self._busy or self.testing):
+            self._busy = True
+            self._settle()
+            self._busy, self._asking = False, _asks_for_the_commit(arguments[1])
         if event != "open" or self._busy or not (path := self._sources.behind(arguments[0])):
             return
         self._busy = True
         try:
+            if not self.testing and self._children != _children_usage():
+                self._settle()
             if path not in self._opened:
                 self._opened.add(path)
                 self._first_opened(path)
@@ -112,6 +128,12 @@ class Reads:
                     break
             frame = frame.f_back
         self._read.add(path)
+
+
+def _asks_for_the_commit(command: object) -> bool:
+    """Plugins do so as they start, and git reads every file to tell whether the tree is dirty."""
+    words = [str(word) for word in command] if isinstance(command, (list, tuple)) else []
+    return len(words) > 1 and os.path.basename(words[0]) == "git" and words[1] in _ABOUT_THE_COMMIT
 
 
 def _children_usage() -> tuple[float, ...]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from .server import Runner
 
 _LONGEST_WORDS = 4000
-_THREAD_EVENTS = ("_thread.start_new_thread", "_thread.start_joinable_thread")
 
 Touch = int | str
 """A probe's mark, or the path of a source file that was read."""
@@ -46,15 +46,15 @@ class Recorder:
         )
         self._shadows = None
         self._threads = False
-        sys.addaudithook(self._audit)
         if self._reads:
+            threading.setprofile(self._thread_began)
             self._shadows = Shadows(runner.marks, runner.setup.marks, runner.sources.filenames)
         # Test modules are rewritten once here, and every later run starts from that bytecode.
         self._unwritten, sys.dont_write_bytecode = sys.dont_write_bytecode, False
 
-    def _audit(self, event: str, _: object) -> None:
-        if event in _THREAD_EVENTS:
-            self._threads = True
+    def _thread_began(self, *_: object) -> None:
+        sys.setprofile(None)
+        self._threads = True
 
     def _first_opened(self, path: str) -> None:
         if not self._collected:
@@ -91,10 +91,11 @@ class Recorder:
         width = len(session.items) // 8 + 1
         self._by_test = defaultdict(lambda: bytearray(width))
         if self._reads:
-            self._spawned_early = self._reads.spawned
+            self._spawned_early, self._reads.testing = self._reads.spawned, True
             self._runner.watch = self._runner.watching(session.items)
 
     def fixture_begins(self) -> None:
+        self._test["prepares"] = True
         self._outer.append(self._touched())
         self._now = set()
 
@@ -106,6 +107,7 @@ class Recorder:
     def before(self, item: Any) -> None:
         hazard = self._runner.hazards.find() if self._reads else ""
         self._test = {"id": item.nodeid, "status": "passed", "words": "", "hazard": hazard}
+        self._test["prepares"] = False
         self._runner.seeding.drawn()
         self._request = getattr(item, "_request", None)
 

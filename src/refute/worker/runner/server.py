@@ -18,6 +18,7 @@ from ..probes.marks import Marks
 from ..sandbox import audit, landlock, processes
 from ..state.process import Seeding
 from ..state.watch import Watch
+from . import frozen_time
 from .attempt import Attempt
 from .forked import Forked
 from .hazards import Hazards, Offsets
@@ -59,7 +60,7 @@ class Runner:
         self._hidden: list[object] = []
         self._scout: Forked | None = None
         self._pending: Trial | None = None
-        self._paused = False
+        self._paused = self._warm = False
         self._opened: set[str] = set()
         self._pid = os.getpid()
         audit.install()
@@ -148,6 +149,9 @@ class Runner:
             raise Unfit(hazard)
         if here != START:
             preload(self.known.library)
+        if here.stage is Stage.TEST and not self._warm:
+            frozen_time.index_modules(self.setup.tree)
+            self._warm = True
         if self.watch:
             self.watch.trace()
         try:

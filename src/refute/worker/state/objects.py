@@ -37,7 +37,7 @@ _INERT = (
 )
 _MACHINERY = frozenset(
     {"_pytest", "pluggy", "hypothesis", "typing", "_abc", "importlib", "_frozen_importlib"}
-    | {"_frozen_importlib_external", "_refute_worker", "__future__", "_sitebuiltins"}
+    | {"_frozen_importlib_external", "_refute_worker", "__future__", "_sitebuiltins", "freezegun"}
 )
 
 BOOKKEEPING = frozenset(
