@@ -224,7 +224,8 @@ class Campaign:
         point = next(self._targets.points("", 0))
 
         def work(lane: Lane) -> None:
-            trial = Trial(point, tests=tests, limit=baseline.limit)
+            # Going back would mean starting pytest again, and flakiness shows from anywhere.
+            trial = Trial(max(point, lane.position), tests=tests, limit=baseline.limit)
             while True:
                 trial = dataclasses.replace(trial, ignore=indices_of(steadiness.flaky))
                 outcome = steadiness.control(lane, trial, times, afresh=True)[0]

@@ -3,10 +3,12 @@
 It is copied to stand beside the worker package, which is renamed `_refute_worker` there.
 """
 
+import gc
 import importlib
 import sys
 
 if __name__ == "__main__":
+    gc.disable()  # Until the project's code is about to run: starting makes little garbage.
     # The worker's own bytecode goes into the scratch folder, whatever the user's setting.
     unwritten, sys.dont_write_bytecode = sys.dont_write_bytecode, False
     job = importlib.import_module(f"_refute_worker.{sys.argv[1]}")

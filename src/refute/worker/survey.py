@@ -26,7 +26,6 @@ from .shadow.regions import Region
 def main(channel: Channel, job: Message) -> None:
     """Answer with one message a file, and then, since the baseline can start without it, with
     the mutants that compile to nothing new."""
-    gc.disable()
     operators = [Operator(name) for name in job["operators"]]
     prober = _Prober(job)
     made = {}

@@ -71,7 +71,8 @@ class Inotify:
 
     def forget(self) -> None:
         self.poll()
-        if self._head[_END] != _START:
+        # Any other reader that is still alive has to scan the folder once the log is emptied.
+        if self._head[_END] > _LOG_BYTES // 2:
             self._empty_log()
             self._epoch, self._cursor = self._head[_EPOCH], _START
 

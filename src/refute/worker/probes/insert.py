@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import ast
+import itertools
 from collections.abc import Collection, Iterable
 from typing import Any
 
 from .marks import HIT, KIND, QUIET, SAMPLES, preamble
 from .sites import Site
+
+_SMALL = 16
+_SCOPES = (ast.Lambda, ast.comprehension)
 
 
 def probe_sites(sites: Iterable[tuple[Site, int, int]], keep: Collection[str] = ()) -> None:
@@ -36,17 +40,17 @@ def note_kind(site: Site, index: int) -> None:
     """Record the kind of each value that the expression gives."""
     probe = _call(KIND, site.node, ast.Constant(index))
     probe.args.append(_get(site))
-    if _is_dotted_name(operand := _get(site)):
+    if _is_small(operand := _get(site)):
         # In a hot loop, a few samples are enough.
         left = ast.Subscript(ast.Name(SAMPLES, ast.Load()), ast.Constant(index), ast.Load())
         probe = ast.copy_location(ast.IfExp(_placed(left, site.node), probe, operand), site.node)
     _put(site, probe)
 
 
-def _is_dotted_name(node: ast.AST) -> bool:
-    return isinstance(node, ast.Name) or (
-        isinstance(node, ast.Attribute) and _is_dotted_name(node.value)
-    )
+def _is_small(node: ast.AST) -> bool:
+    """Whether it can stand twice in the tree, at little cost and with no second scope."""
+    parts = list(itertools.islice(ast.walk(node), _SMALL + 1))
+    return len(parts) <= _SMALL and not any(isinstance(part, _SCOPES) for part in parts)
 
 
 def add_preamble(tree: ast.Module, marks_path: str, loaded_mark: int | None = None) -> None:

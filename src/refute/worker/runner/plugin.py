@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Generator
 from typing import TYPE_CHECKING, Any
@@ -32,6 +33,7 @@ class Plugin:
     def pytest_load_initial_conftests(self, early_config: Any) -> Wrapper:
         neutralise(early_config.known_args_namespace, self._basetemp)
         self._runner.hazards.own_captured_output(early_config)
+        gc.enable()
         outcome = yield
         attempt = self._runner.attempt
         if outcome.excinfo and attempt and not attempt.recorder:

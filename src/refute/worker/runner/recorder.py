@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 import threading
 from collections import defaultdict
@@ -93,6 +94,7 @@ class Recorder:
         if self._reads:
             self._spawned_early, self._reads.testing = self._reads.spawned, True
             self._runner.watch = self._runner.watching(session.items)
+            gc.freeze()
 
     def fixture_begins(self) -> None:
         self._test["prepares"] = True
