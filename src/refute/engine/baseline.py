@@ -1,6 +1,7 @@
 """What the unmutated suite does: the facts that every verdict is measured against."""
 
 import enum
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -60,6 +61,8 @@ class Baseline:
     in_fixtures: frozenset[int | str]
     reached: dict[int | str, int]
     """For each mark and each source file that is read, the tests that touch it."""
+    importers: dict[int | str, int]
+    """For each mark, the tests of the files whose import leaves it."""
     observed: bool = True
     """False if the suite fails under observation, so that nothing is known but its results."""
     unobserved: int = 0
@@ -70,7 +73,15 @@ class Baseline:
 
     @classmethod
     def from_record(cls, record: Message, seconds: float) -> "Baseline":
+        by_file: dict[str, int] = defaultdict(int)
+        for index, test in enumerate(record["tests"]):
+            by_file[test["id"].partition("::")[0]] |= 1 << index
+        importers: dict[int | str, int] = defaultdict(int)
+        for file, touches in record["on_import"].items():
+            for touch in touches:
+                importers[touch] |= by_file[file]
         return cls(
+            importers=importers,
             tests=[Test(**test | {"status": Status(test["status"])}) for test in record["tests"]],
             startup=record["startup"],
             seconds=seconds,

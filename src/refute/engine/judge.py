@@ -89,22 +89,24 @@ class Judge:
     def _guess(self) -> Verdict | None:
         """Try the likeliest killers alone. Only a kill counts."""
         target, steadiness = self._target, self._steadiness
-        if not target.early and self._baseline.cost(target.covering) < _NOT_WORTH_GUESSING:
+        cheap = not target.early and self._baseline.cost(target.covering) < _NOT_WORTH_GUESSING
+        if cheap and not self._reusing(self._alone([])).reuse:
             return None
         unusable = steadiness.flaky | steadiness.dependent | between(0, self._first)
-        guesses = self._ranking.guesses(target, unusable, self._first)
-        while guesses and len(self._stalls) < _MOST_STALLS:
-            trial = dataclasses.replace(self._reusing(self._alone(guesses)), grace=_GUESS_GRACE)
-            run = self._lane.run(trial)
-            report = run.report
-            if report.ending is Ending.UNFIT and self._swapping:
-                raise Unsuitable(report.message)
-            if report.ending is not Ending.SLOW:
-                ended = report.ending in (Ending.PASSED, Ending.UNFIT)
-                return None if ended else self._confirm(trial, run, ordered=False)
-            self._stalls.append(report.culprit)
-            self._asleep = report.message == ASLEEP
-            guesses = guesses[len(report.tests) :] if report.tests else []
+        for guesses in self._ranking.rounds(target, unusable, self._first):
+            while guesses and len(self._stalls) < _MOST_STALLS:
+                trial = dataclasses.replace(self._reusing(self._alone(guesses)), grace=_GUESS_GRACE)
+                run = self._lane.run(trial)
+                report = run.report
+                if report.ending is Ending.UNFIT and self._swapping:
+                    raise Unsuitable(report.message)
+                if report.ending in (Ending.PASSED, Ending.UNFIT):
+                    break
+                if report.ending is not Ending.SLOW:
+                    return self._confirm(trial, run, ordered=False)
+                self._stalls.append(report.culprit)
+                self._asleep = report.message == ASLEEP
+                del guesses[: len(report.tests) or None]
         return None
 
     def _slow_tests_last(self) -> Verdict | None:
@@ -211,13 +213,16 @@ class Judge:
         if self._shortcuts and culprit != UNKNOWN and not self._steadiness.dependent >> culprit & 1:
             short = self._alone([*indices_of(before), culprit])
             grace = None if ordered else _ORDERED_GRACE
-            again = self._lane.run(dataclasses.replace(short, grace=grace)).report
+            second = self._lane.run(dataclasses.replace(short, grace=grace))
+            again = second.report
             if _alike(again, failure):
                 if self._echo_suffices(short, again):
                     return self._killed(again)
                 if (verdict := self._if_control_passes(short, again, ordered=False)) or not ordered:
                     return verdict
             elif not ordered:
+                if again.ending.failed and UNKNOWN < again.culprit < culprit:
+                    return self._confirm(short, second, ordered=False)
                 if faithful and len(failure.tests) == 1 and again.ending is Ending.PASSED:
                     self._steadiness.unsteady(self._lane, short)
                 return None
@@ -240,6 +245,11 @@ class Judge:
         """Whether the tests that draw random numbers, taken together, end so time after time."""
         if not (chancy := self._chancy(report)):
             return True
+        culprit = mask_of([report.culprit])
+        sure = caught and culprit != chancy and self._throws(culprit, caught)
+        return sure or self._throws(chancy, caught)
+
+    def _throws(self, chancy: int, caught: bool) -> bool:
         tests = self._baseline.with_writers(chancy) & ~between(0, self._first)
         trial = self._reusing(self._alone(list(indices_of(tests))))
         # A throw that stalls has not passed, and that is all that a kill asks of it.

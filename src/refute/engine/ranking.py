@@ -34,7 +34,15 @@ class Ranking:
             # Replaced, not changed: other lanes are reading it.
             self._kills[place] = self._kills[place] + Counter([test])
 
-    def guesses(self, target: Target, without: int, first: int) -> list[int]:
+    def rounds(self, target: Target, without: int, first: int) -> Iterator[list[int]]:
+        """Lists of tests to try, for as long as the earlier ones pass."""
+        yield list(tried := self._guesses(target, without, first))
+        # What a test file makes with the mutant as it is imported, its own tests use.
+        tests = target.importers & self._passing & ~(without | self._baseline.slow | mask_of(tried))
+        if tests and self._baseline.cost(tests) < self._baseline.seconds / 4:
+            yield list(indices_of(tests))
+
+    def _guesses(self, target: Target, without: int, first: int) -> list[int]:
         """A few tests, likeliest killer first, for a trial that starts at the test `first`."""
         chosen: list[int] = []
         seconds = 0.0
@@ -81,7 +89,8 @@ class Ranking:
             name = self._stems[test].rpartition("::")[2]
             seen[name] += 1
             shared = len(words & self._words[self._stems[test]])
-            return self._tests[test].seconds > _SECONDS, seen[name], -shared
+            dear = self._tests[test].seconds > _SECONDS or self._tests[test].random
+            return dear, seen[name], -shared
 
         def likeness(test: int) -> tuple[float, ...]:
             return -len(words & self._words[self._stems[test]]), self._tests[test].seconds

@@ -30,6 +30,8 @@ class Target:
     """Those, and the tests that reach it only where it gives the value that the original does."""
     early: bool
     """It may make a difference before the first test, so that any test may depend on it."""
+    importers: int
+    """The tests of the files whose import reaches it."""
     on_import: bool
     """It is reached before the first test."""
     read: bool
@@ -86,6 +88,7 @@ class Targets:
             covering=covering,
             reaching=covering | baseline.reached.get(probed.mark, 0),
             early=early,
+            importers=baseline.importers.get(probed.mark, 0) if early else 0,
             on_import=early or probed.mark in baseline.early,
             read=read,
             in_fixture=not baseline.in_fixtures.isdisjoint(touches),

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ..messages import Ending, Point, Stage
-from . import frozen_time, items
+from . import frozen_time, items, shrinking
 from .options import neutralise, trim
 
 if TYPE_CHECKING:
@@ -91,6 +91,7 @@ class Plugin:
             runner.watch = runner.watching(session.items)
         if not self._recorder:
             trim(session, runner.setup.tree)
+            shrinking.stop_at_first_failure(runner.setup.tree)
         if runner.attempt is None:
             self._walk(session, by_index)
         assert runner.attempt is not None

@@ -36,6 +36,7 @@ class Recorder:
         self._opened: list[tuple[str, str]] = []
         self._setting_up: list[str] = []
         self._early: set[Touch] = set()
+        self._on_import: dict[str, list[Touch]] = {}
         self._now: set[Touch] = set()
         self._outer: list[set[Touch]] = []
         self._by_fixture: dict[str, set[Touch]] = {}
@@ -73,10 +74,12 @@ class Recorder:
             self._collecting = self._collecting or self._runner.watching(())
             self._collecting.trace()
             self._opened_before = len(self._opened)
+            self._early, self._now = self._early | self._touched(), set()
 
     def collected(self, file: str) -> None:
         """Note a test file whose import does more than define its own names."""
         if self._collecting:
+            self._on_import[file] = list(self._touched())
             changed = self._collecting.trace(imports=False)
             if changed or len(self._opened) > self._opened_before:
                 self._setting_up.append(file)
@@ -87,7 +90,7 @@ class Recorder:
     def collection_finished(self, session: Any) -> None:
         sys.dont_write_bytecode = self._unwritten
         self._collected, self._collecting = True, None
-        self._early, self._now = self._touched(), set()
+        self._early, self._now = self._early | self._touched(), set()
         self._startup = now() - self._began
         width = len(session.items) // 8 + 1
         self._by_test = defaultdict(lambda: bytearray(width))
@@ -170,6 +173,7 @@ class Recorder:
             "setting_up": self._setting_up,
             "spawned": bool(self._reads and self._reads.spawned),
             "spawned_early": self._spawned_early,
+            "on_import": self._on_import,
             "early": list(self._early),
             "in_fixtures": list(set().union(*self._by_fixture.values())),
             "reached": [(touch, bits.hex()) for touch, bits in self._by_test.items()],

@@ -1,0 +1,126 @@
+"""Each way of saving time, on a project made to lead it astray."""
+
+from support.samples import CALC, calc_tests, verdicts_on_calc
+
+
+def test_a_slow_test_that_is_put_last_still_runs_and_still_comes_first_where_that_matters(
+    make_project,
+):
+    run = make_project(
+        {
+            "lib.py": """
+                seen = []
+
+                def slow_only(n):
+                    return n * 2
+
+                def leaks(n):
+                    if n + 1 < 5:
+                        seen.append(n)
+
+                def unpinned(n):
+                    return n - 7
+            """,
+            "test_lib.py": """
+                import time
+                import lib
+
+                def test_slow():
+                    time.sleep(0.3)
+                    assert lib.slow_only(5) == 10
+                    lib.leaks(50), lib.unpinned(1)
+                    assert not lib.seen
+
+                def test_unrelated():
+                    time.sleep(0.02)
+
+                def test_quick():
+                    lib.slow_only(5), lib.leaks(5), lib.unpinned(1)
+            """,
+        }
+    ).mutate()
+    assert run.mutant("n * 2")["killedBy"] == ["test_lib.py::test_slow"]
+    assert [run.verdict(text) for text in ("n * 2", "n + 1", "n - 7")] == [
+        *("Killed", "Survived", "Survived")
+    ]
+
+
+def test_a_plugin_that_asks_git_for_the_commit_does_not_make_every_test_a_reader(make_project):
+    conftest = """
+        import subprocess
+        import calc
+
+        subprocess.run(["git", "describe", "--always", "--dirty"], check=False)
+    """
+    run = make_project(
+        {"calc.py": CALC, "test_calc.py": calc_tests(), "conftest.py": conftest}
+    ).mutate()
+    assert verdicts_on_calc(run) == ("Killed", "Survived")
+    assert run.mutant("n + 9")["coveredBy"] == ["test_calc.py::test_shifted"]
+    assert not run.mutant("n + 9")["static"]
+
+
+def test_a_child_that_reads_a_source_during_collection_is_seen_beside_git(make_project):
+    tests = """
+        import subprocess
+        import calc
+
+        TEXT = subprocess.check_output(["cat", "calc.py"], text=True)
+        subprocess.run(["git", "describe", "--always", "--dirty"], check=False)
+
+        def test_text():
+            assert "n + 9" in TEXT
+
+        def test_double():
+            assert calc.double(5) == 10
+    """
+    run = make_project({"calc.py": CALC, "test_calc.py": tests}).mutate()
+    assert verdicts_on_calc(run) == ("Killed", "Killed")
+
+
+def test_hypothesis_still_shrinks_for_a_test_that_looks_at_the_smallest_example(make_project):
+    tests = """
+        from hypothesis import find, settings, strategies
+        from calc import double, shifted
+
+        def test_smallest():
+            numbers = strategies.integers(0, 10_000)
+            assert find(numbers, lambda n: double(n) > 99, settings=settings(database=None)) == 50
+            shifted(1)
+    """
+    run = make_project({"calc.py": CALC, "test_calc.py": tests}, needs=["hypothesis"]).mutate()
+    assert verdicts_on_calc(run) == ("Killed", "Survived")
+
+
+def test_freezegun_still_finds_a_clock_that_is_imported_later(make_project):
+    files = {
+        "calc.py": CALC,
+        "late.py": "def load():\n    global time\n    from time import time\n",
+        "test_calc.py": """
+            from freezegun import freeze_time
+            import calc, late
+
+            @freeze_time("1970-01-01 00:00:05")
+            def test_before():
+                calc.shifted(1)
+
+            def test_after():
+                late.load()
+                with freeze_time("1970-01-01 00:00:05"):
+                    assert calc.double(late.time()) == 10
+        """,
+    }
+    assert verdicts_on_calc(make_project(files, needs=["freezegun"]).mutate()) == (
+        *("Killed", "Survived"),
+    )
+
+
+def test_a_survivor_that_never_gives_another_value_says_so(make_project):
+    run = make_project(
+        {
+            "lib.py": "def big(n):\n    return n >= 50\n",
+            "test_lib.py": "from lib import big\n\ndef test_big():\n    assert big(90)\n",
+        }
+    ).mutate(operators=["comparison-boundary"])
+    assert run.verdict(">= 50") == "Survived"
+    assert "gives the value that the original does" in run.findings[0]["message"]
