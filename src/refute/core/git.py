@@ -1,8 +1,10 @@
 """All that refute knows of git. Nothing here writes to the user's repository."""
 
+import io
 import os
 import re
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,7 +55,7 @@ def listing(root: Path) -> Listing | None:
     if not output:
         return None
     found = Listing([], [])
-    for record in dict.fromkeys(os.fsdecode(output).split("\0")[:-1]):
+    for record in dict.fromkeys(_records(output)):
         path, tracked = record[2:].rstrip("/"), record[0] != "?"
         if not os.path.exists(f"{root}/{path}/{FOLDER}") or os.path.islink(f"{root}/{path}"):
             (found.tracked if tracked else found.untracked).append(path)
@@ -71,6 +73,57 @@ def head(root: Path) -> Head:
     lines = (_git(root, "status", *options, "--", ".") or b"").splitlines()
     commits = [m[1].decode() for line in lines if (m := re.match(rb"# branch.oid (\w+)", line))]
     return Head(commits[0] if commits else None, any(not x.startswith(b"#") for x in lines))
+
+
+def commit_named(root: Path, ref: str) -> str | None:
+    # In two steps, since a suffix would become part of the text that `:/message` looks for.
+    found = _word(root, "rev-parse", "--verify", "--quiet", "--end-of-options", ref)
+    return found and _word(root, "rev-parse", "--verify", "--quiet", f"{found}^{{commit}}")
+
+
+def merge_base(root: Path, commit: str) -> str | None:
+    return _word(root, "merge-base", commit, "HEAD")
+
+
+def is_shallow(root: Path) -> bool:
+    return _word(root, "rev-parse", "--is-shallow-repository") == "true"
+
+
+def remotes(root: Path) -> list[str]:
+    return (_word(root, "remote") or "").split()
+
+
+def differing(root: Path, commit: str, files: Iterable[str]) -> dict[str, bytes | None] | None:
+    """What each file under `root` that may differ from `commit` held there, or None if it is new.
+
+    `files` are those that exist now. Some that are given prove to be the same. Only plumbing is
+    used, which no setting for diffs affects. None if git cannot read the commit's files.
+    """
+    tree = _git(root, "ls-tree", "-r", "-z", commit)
+    touched = _git(root, "diff-index", "--name-only", "-z", "--relative", commit, "--")
+    flagged = _git(root, "ls-files", "-v", "-z")
+    if tree is None or touched is None or flagged is None:
+        return None
+    present, blobs = set(files), {}
+    found: dict[str, bytes | None] = {}
+    for record in _records(tree):
+        about, _, path = record.partition("\t")
+        _, kind, name = about.split()
+        if kind == "blob":
+            blobs[path] = name
+        elif _git_dir(root / path):
+            inside = {each for each in present if each.startswith(path + "/")}
+            inner = differing(root / path, name, (each[len(path) + 1 :] for each in inside))
+            if inner is not None:
+                found |= {f"{path}/{each}": old for each, old in inner.items()}
+                present -= inside
+    # Git does not look at a file that is marked assume-unchanged or skip-worktree.
+    unwatched = {record[2:] for record in _records(flagged) if record[0] != "H"} & present
+    paths = sorted((unwatched | set(_records(touched))) & blobs.keys())
+    contents = _blobs(root, [blobs[path] for path in paths])
+    if contents is None:
+        return None
+    return found | dict.fromkeys(present - blobs.keys()) | dict(zip(paths, contents, strict=True))
 
 
 def lend_repository(folder: Path, copy: Path) -> None:
@@ -129,14 +182,34 @@ def _line(path: Path) -> str:
         return ""
 
 
-def _git(folder: Path, *arguments: str) -> bytes | None:
+def _blobs(root: Path, names: list[str]) -> list[bytes] | None:
+    asked = "".join(f"{name}\n" for name in names).encode()
+    stream = io.BytesIO(_git(root, "cat-file", "--batch", input=asked) or b"")
+    contents = []
+    for _ in names:
+        header = stream.readline().split()
+        if len(header) != 3:
+            return None
+        contents.append(stream.read(int(header[2]) + 1)[:-1])
+    return contents
+
+
+def _records(output: bytes) -> list[str]:
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def _word(folder: Path, *arguments: str) -> str | None:
+    return os.fsdecode(_git(folder, *arguments) or b"").strip() or None
+
+
+def _git(folder: Path, *arguments: str, input: bytes = b"") -> bytes | None:
     if top_level(folder.absolute()) is None:
         return None
     env = {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
     env["GIT_OPTIONAL_LOCKS"] = "0"
     argv = ["git", "-c", "core.fsmonitor=false", *arguments]
     try:
-        done = child.run(argv, cwd=folder, env=env, deadline=_DEADLINE, trusted=True)
+        done = child.run(argv, cwd=folder, env=env, deadline=_DEADLINE, input=input, trusted=True)
     except OSError:
         return None
     if done.timed_out:
