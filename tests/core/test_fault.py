@@ -1,7 +1,6 @@
 import random
 
 import pytest
-from pydantic import ValidationError
 
 from refute.core.fault import CannotPlant, Fault
 
@@ -69,5 +68,5 @@ def test_a_fault_that_does_not_apply_says_why(tmp_path, fields, cause):
     ],
 )
 def test_a_fault_is_one_change_inside_the_project(fields):
-    with pytest.raises(ValidationError):
+    with pytest.raises(ValueError, match=r"`(file|find)`"):
         Fault(**fields)

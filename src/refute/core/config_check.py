@@ -23,6 +23,7 @@ _UNKNOWN_KEY = ("extra_forbidden", "unexpected_keyword_argument")
 _EXPECTED = {
     "bool_type": "true or false",
     "dataclass_type": "a table",
+    "dict_type": "a table",
     "float_type": "a number",
     "int_type": "a whole number",
     "list_type": "a list, in [ ]",
@@ -57,7 +58,7 @@ def validated(table: object, origin: Origin) -> Config:
         config = TypeAdapter(Config).validate_json(document, strict=True)
     except ValidationError as error:
         raise origin.error([(each["loc"], _cause(each)) for each in error.errors()]) from None
-    if problems := [*_unknown_operators(config), *_bad_paths(config)]:
+    if problems := [*_unknown_operators(config), *_bad_paths(config), *_repeated_faults(config)]:
         raise origin.error(problems)
     root = origin.path.parent.absolute()
     writable = [root / os.path.expanduser(os.path.expandvars(path)) for path in config.writable]
@@ -69,6 +70,10 @@ def _cause(error: ErrorDetails) -> str:
     name = ".".join(keys) or "tool.refute"
     if error["type"] in _UNKNOWN_KEY:
         return f"unknown key `{name}`. {_nearest_key(keys)}"
+    if error["type"] == "missing":
+        return f"this entry of `{'.'.join(keys[:-1])}` has no `{keys[-1]}`."
+    if error["type"] == "value_error":
+        return f"in `{name}`: {error['ctx']['error']}."
     if error["loc"] and isinstance(error["loc"][-1], int):
         name = f"each item of `{name}`"
     else:
@@ -83,9 +88,16 @@ def _nearest_key(keys: list[str]) -> str:
     if keys in (["tool"], ["refute"]):
         return "In refute.toml, tables have no prefix: write `[mutate]`."
     known = list(_keys(Config))
+    if keys[:2] == ["mutate", "layers"]:
+        keys = [*keys[:2], *keys[3:]]  # The layer's name is the user's own.
     siblings = [key[-1] for key in known if key[:-1] == keys[:-1]]
     for key in known:
-        if key[-1] == keys[-1]:
+        # A key that ends up in an entry of a list or a table is more likely a slip than astray.
+        if (
+            key[-1] == keys[-1]
+            and len(key) < 3
+            and not difflib.get_close_matches(key[-1], siblings)
+        ):
             home = f"under `[{'.'.join(key[:-1])}]`" if key[:-1] else "before the first subtable"
             return f"It belongs {home}."
     return _suggestion(keys[-1], siblings)
@@ -115,12 +127,23 @@ def _unknown_operators(config: Config) -> Iterator[tuple[Location, str]]:
                 yield ("mutate", key), f"unknown operator `{name}`. {_suggestion(name, known)}"
 
 
+def _repeated_faults(config: Config) -> Iterator[tuple[Location, str]]:
+    seen = set()
+    for index, fault in enumerate(config.mutate.faults):
+        if fault.identity in seen:
+            same = f"is named `{fault.name}` too" if fault.name else "is just the same"
+            yield ("mutate", "faults", index), f"an earlier fault {same}."
+        seen.add(fault.identity)
+
+
 def _bad_paths(config: Config) -> Iterator[tuple[Location, str]]:
-    lists = {
+    lists: dict[tuple[str, ...], list[str]] = {
         ("writable",): config.writable,
         ("mutate", "paths"): config.mutate.paths,
         ("mutate", "exclude"): config.mutate.exclude,
     }
+    for name, layer in config.mutate.layers.items():
+        lists["mutate", "layers", name, "paths"] = layer.paths
     for location, paths in lists.items():
         for path in paths:
             if not path.strip() or "\0" in path:

@@ -6,10 +6,10 @@ import io
 import os
 import re
 import tokenize
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Self
 
-from pydantic import BaseModel, ConfigDict, field_validator, model_validator
+from refute.core.hunks import common_ends
 
 _NEWLINE = re.compile(r"\r\n|\r|\n")
 _MARKS = {
@@ -25,10 +25,11 @@ class CannotPlant(Exception):
     """The fault does not apply to the file as it is now."""
 
 
-class Fault(BaseModel):
-    """`file` with `find` and `replace`, or `append`, or `delete = true`."""
+@dataclass(frozen=True)
+class Fault:
+    """`file` with `find` and `replace`, or `append`, or `delete = true`. Raises ValueError."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True)
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
 
     file: str
     find: str | None = None
@@ -36,25 +37,21 @@ class Fault(BaseModel):
     append: str | None = None
     delete: bool = False
 
-    @field_validator("file")
-    @classmethod
-    def _inside_the_project(cls, file: str) -> str:
-        path = PurePosixPath(os.path.normpath(file))
-        if path.is_absolute() or not path.parts or path.parts[0] == ".." or "\0" in file:
-            raise ValueError("must name a file inside the project, relative to its root")
-        return str(path)
-
-    @model_validator(mode="after")
-    def _one_change(self) -> Self:
+    def __post_init__(self) -> None:
+        path = PurePosixPath(os.path.normpath(self.file))
+        if path.is_absolute() or not path.parts or path.parts[0] == ".." or "\0" in self.file:
+            raise ValueError("`file` must name a file inside the project, relative to its root")
+        object.__setattr__(self, "file", str(path))
         if (self.find is None) != (self.replace is None):
             raise ValueError("`find` and `replace` go together")
         if (self.find is not None) + (self.append is not None) + self.delete != 1:
             raise ValueError("give one of: `find` with `replace`, `append`, `delete = true`")
         if "" in (self.find, self.append):
             raise ValueError("`find` and `append` cannot be empty")
-        if self.find is not None and self.find == self.replace:
+        if self.find is not None and _NEWLINE.split(self.find) == _NEWLINE.split(
+            self.replace or ""
+        ):
             raise ValueError("`replace` is the same as `find`, so nothing would change")
-        return self
 
     def planted(self, root: Path) -> bytes | None:
         """The file's content with the fault in it, or None if it is deleted. Nothing is written.
@@ -71,6 +68,17 @@ class Fault(BaseModel):
             return mark + self._changed(text).encode(encoding)
         except UnicodeError as error:
             raise CannotPlant(f"{self.file} is in {encoding}, and {error}") from error
+
+    def difference(self, root: Path) -> tuple[int, list[str], list[str]]:
+        """The first line that changes, and the lines from there on before and after."""
+        original = self._read(root)
+        mark, encoding = _encoding(original)
+        old, new = (
+            _NEWLINE.split(data[len(mark) :].decode(encoding, "replace"))
+            for data in (original, self.planted(root) or b"")
+        )
+        start, end = common_ends(old, new)
+        return min(start + 1, len(old)), old[start : len(old) - end], new[start : len(new) - end]
 
     def _read(self, root: Path) -> bytes:
         path = Path(os.path.realpath(root / self.file))
