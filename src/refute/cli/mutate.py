@@ -52,6 +52,11 @@ class _PassingOn(click.Command):
 )  # fmt: skip
 @min_score_option
 @click.option(
+    "--since", metavar="REF",
+    help="Mutate only what changed since the merge base with REF, or lost a test.",
+)  # fmt: skip
+@click.option("--by-layer", is_flag=True, help="Also show what each group of tests kills alone.")
+@click.option(
     "--no-witnesses", "witnesses", flag_value=False, default=True,
     help="Give verdicts only, and search for no input that shows a survivor.",
 )  # fmt: skip
@@ -65,6 +70,8 @@ def mutate(paths: tuple[str, ...], pytest_args: tuple[str, ...], **given: Any) -
     Makes small changes to the source, in a scratch copy, and runs the tests against each. PATH
     limits it to some files or folders.
     """
+    if given["by_layer"] and given["budget"]:
+        raise UsageError("--by-layer tries every mutant on each layer, so it takes no --budget.")
     root = project_root()
     shared = {name: given.pop(name) for name in ("python", "json_file", "fail_on", "everything")}
     options = Options(

@@ -8,7 +8,8 @@ from refute.core.settings import Config, MutateConfig
 
 __all__ = ["Config", "MutateConfig", "find_root", "load_config"]
 
-_ROOT_MARKERS = ("refute.toml", "pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
+FILES = ("refute.toml", "pyproject.toml")
+_ROOT_MARKERS = (*FILES, "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
 
 
 def find_root(start: Path) -> Path:

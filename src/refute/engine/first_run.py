@@ -2,7 +2,7 @@
 
 import dataclasses
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from refute.core.errors import CannotCheck
@@ -19,6 +19,7 @@ from refute.worker.sandbox.journal import Allowance, Event
 LONGEST_SUITE = 4 * 3600.0
 _MOST_NAMED = 5
 _NO_TESTS = "status 5"
+_SOME_FAILED = "status 1."
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,28 @@ class FirstRun:
             allowance=Allowance.from_events(self._events),
             usual_denials=frozenset(event for event in self._events if event.denied),
         )
+
+    def observe(
+        self, files: Mapping[str, bytes | None], limit: float
+    ) -> tuple[Baseline | None, list[str]]:
+        """The suite once more, with these files written or deleted, and what it cannot collect.
+
+        Tests may fail. The result is None if the run ends before they do.
+        """
+        arguments = ["--continue-on-collection-errors", *self._workspace.project.pytest_args]
+        lane = Lane(self._workspace.with_pytest_args(arguments), self._observing, self._copy)
+        texts = {path: None if x is None else x.decode("latin-1") for path, x in files.items()}
+        self._copy.reset()
+        try:
+            trial = Trial(files=texts, record=Record.EVERYTHING, finish=True, limit=limit)
+            report = lane.run(trial).report
+        finally:
+            lane.close()
+        whole = report.ending is Ending.PASSED or _SOME_FAILED in report.message
+        if not (whole and report.record):
+            return None, []
+        uncollected = [node.partition("::")[0] for node, _ in report.record["errors"]]
+        return Baseline.from_record(report.record, report.seconds), uncollected
 
     def _run(self, record: Record) -> _Pass:
         lane = self._lane

@@ -4,7 +4,7 @@ import contextlib
 import os
 import shutil
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import refute.worker
@@ -92,6 +92,9 @@ class Workspace:
         return [
             argument.replace(root + "/", f"{copy.tree}/") for argument in self.project.pytest_args
         ]
+
+    def with_pytest_args(self, arguments: Sequence[str]) -> "Workspace":
+        return replace(self, project=replace(self.project, pytest_args=arguments))
 
     def as_the_user_knows_it(self, text: str, copy: Copy) -> str:
         return text.replace(f"{copy.tree}/", "").replace(str(copy.tree), str(self.project.root))

@@ -1,13 +1,15 @@
 """`refute mutate`, from the project as found to a Result."""
 
+import contextlib
 import dataclasses
 import time
 
-from refute.checks.mutate import budget, findings, mutants_file
+from refute.checks.mutate import budget, faults, findings, layers, mutants_file
 from refute.checks.mutate.conclusion import NAME, conclude
 from refute.checks.mutate.options import Options
 from refute.checks.mutate.run import MutationRun
 from refute.checks.mutate.session import find_project, open_session
+from refute.checks.mutate.since import NothingChanged
 from refute.checks.mutate.tally import Tally
 from refute.core.context import Context
 from refute.core.errors import CannotCheck
@@ -18,7 +20,8 @@ def mutate(context: Context, options: Options) -> Result:
     began, run = time.monotonic(), MutationRun()
     least = context.config.mutate.min_score if options.min_score is None else options.min_score
     try:
-        _fill(run, context, options, options.budget and began + options.budget)
+        with contextlib.suppress(NothingChanged):
+            _fill(run, context, options, options.budget and began + options.budget)
     except CannotCheck as error:
         run.verdicts.clear()
         result = could_not_run(NAME, error, len(run.mutants))
@@ -37,11 +40,21 @@ def _fill(run: MutationRun, context: Context, options: Options, until: float | N
         run.scope = []
     elif options.paths:
         run.scope = project.sources.files
-    with open_session(run, project, context, options) as session:
-        mutants = session.survey.mutants
+    by_hand, change = faults.chosen(context.config.mutate.faults, options.paths), None
+    if options.since is not None:
+        from refute.checks.mutate.since.selection import Selection
+
+        change = Selection(run, context, project, options.since, by_hand)
+        project, by_hand = change.project, change.faults
+    surveyed = change.surveyed if change else None
+    with open_session(run, project, context, options, surveyed) as session:
+        mutants = change.mutants(session) if change else session.survey.mutants
+        faults.try_faults(session, by_hand, context.progress)
         context.progress.stage("Trying mutants", len(mutants))
         count = Tally(context.progress).count
         if until is None:
             session.judge(mutants, count)
         else:
             budget.spend(session, mutants, count, until)
+        planned = layers.plan(session, context.config.mutate.layers) if options.by_layer else []
+    layers.measure(run, planned, context, options)

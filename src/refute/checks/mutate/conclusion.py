@@ -24,10 +24,13 @@ def conclude(run: MutationRun, min_score: float | None = None) -> Result:
         found = (*_below(run, min_score), *notes)
     decided = {key for key, verdict in run.verdicts.items() if verdict.fate is not Fate.UNDECIDED}
     unfinished = {mutant.path for mutant in run.mutants if mutant.id not in decided}
+    unsettled = [fault for fault in run.faults if fault.fate in ("stale", "undecided")]
+    unfinished |= {fault.file for fault in unsettled}
     return Result(
         NAME,
-        selected=len(run.mutants),
-        completed=run.decided if run.trusted else 0,
+        selected=len(run.mutants) + len(run.faults),
+        completed=run.decided + len(run.faults) - len(unsettled) if run.trusted else 0,
+        applicable=bool(run.since is None or run.mutants or run.faults or found),
         findings=found,
         measurements=summary.measurements(run),
         summary=summary.lines(run),

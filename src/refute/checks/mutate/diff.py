@@ -19,10 +19,14 @@ def diff_of(mutant: Mutant, text: str, most_lines: int | None = None) -> tuple[s
         del before[0], after[0]
     while len(before) > 1 and len(after) > 1 and before[-1] == after[-1]:
         del before[-1], after[-1]
+    return sides(before, after, most_lines)
+
+
+def sides(before: list[str], after: list[str], most_lines: int | None) -> tuple[str, ...]:
     lines = textwrap.dedent("\n".join(before + after)).split("\n")
-    sides = ("-", lines[: len(before)]), ("+", lines[len(before) :])
+    both = ("-", lines[: len(before)]), ("+", lines[len(before) :])
     return tuple(
-        f"{sign}  {line}".rstrip() for sign, side in sides for line in _cut(side, most_lines)
+        f"{sign}  {line}".rstrip() for sign, side in both for line in _cut(side, most_lines)
     )
 
 

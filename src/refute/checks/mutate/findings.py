@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator
 
+from refute.checks.mutate import extras
 from refute.checks.mutate.diff import diff_of
 from refute.checks.mutate.run import MutationRun
 from refute.core.finding import Finding, Standing, finding_id
@@ -39,13 +40,17 @@ def weight(mutant: Mutant) -> int:
 def of(run: MutationRun) -> tuple[Finding, ...]:
     if not run.trusted:
         return (*_misbehaving(run), *unreadable(run))
-    worst = (*_untested(run), *unreadable(run), *_survivors(run))
+    worst = (*extras.findings(run), *_untested(run), *unreadable(run), *_survivors(run))
     return (*worst, *_undecided(run), *_untried(run), *_flaky(run))
 
 
 def untested_stretches(run: MutationRun) -> dict[str, list[Mutant]]:
     """Runs of neighbouring mutants in one function that no test reaches, by finding id."""
     stretches: dict[str, list[Mutant]] = {}
+    if run.stretches:
+        for mutant, _ in run.judged(Fate.UNTESTED):
+            stretches.setdefault(run.stretches[mutant.id], []).append(mutant)
+        return stretches
     by_function = sorted(
         run.mutants, key=lambda mutant: (mutant.path, mutant.function, mutant.start)
     )
@@ -68,7 +73,8 @@ def _untested(run: MutationRun) -> Iterator[Finding]:
     for identity, stretch in stretches:
         first, last = stretch[0], max(mutant.end_line for mutant in stretch)
         where = f"lines {first.line} to {last}" if last > first.line else f"line {first.line}"
-        if len(stretch) == in_function[first.path, first.function] and first.function != "<module>":
+        whole = len(stretch) == in_function[first.path, first.function] and not run.stretches
+        if whole and first.function != "<module>":
             where = first.function
         elif any(_reached_on_line(run, first)):
             where = f"this part of {where}"

@@ -25,8 +25,12 @@ def write(path: Path, run: MutationRun, root: Path) -> None:
         name: {"language": "python", "source": text, "mutants": []}
         for name, text in sorted(run.texts.items())
     }
+    layers = {layer.name: set(layer.caught) for layer in run.layers}
     for mutant in run.mutants:
-        files[mutant.path]["mutants"].append(_entry(mutant, run.verdicts.get(mutant.id), run.tests))
+        entry = _entry(mutant, run.verdicts.get(mutant.id), run.tests)
+        if layers:
+            entry["killedByLayers"] = [name for name, ids in layers.items() if mutant.id in ids]
+        files[mutant.path]["mutants"].append(entry)
     tests: dict[str, Any] = {}
     for test in dict.fromkeys(run.tests):
         tests.setdefault(test.partition("::")[0], {"tests": []})["tests"].append(

@@ -17,4 +17,6 @@ class Options:
     budget: float | None = None
     """Seconds, for the whole command."""
     min_score: float | None = None
+    since: str | None = None
+    by_layer: bool = False
     witnesses: bool = True

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Literal
 
+from refute.core.finding import Finding
 from refute.engine.survey import Unreadable
 from refute.engine.verdict import Fate, Verdict
 from refute.worker.mutants.model import LeftOut, Mutant
@@ -14,6 +16,38 @@ class ControlResult:
     behaved: bool
     must_be_caught: bool
     account: str
+
+
+@dataclass(frozen=True)
+class Since:
+    ref: str
+    base: str
+    files_changed: int
+    on_changed_lines: int = 0
+    """How many of the run's mutants are. The rest are there for weakened tests."""
+    weakened_tests: list[str] = field(default_factory=list)
+    widened: str = ""
+
+
+@dataclass(frozen=True)
+class FaultResult:
+    name: str
+    file: str
+    fate: Literal["caught", "missed", "stale", "undecided"]
+    killer: str = ""
+    finding: Finding | None = None
+
+
+@dataclass(frozen=True)
+class LayerResult:
+    name: str
+    command: str
+    tests: list[str] = field(default_factory=list)
+    caught: list[str] = field(default_factory=list)
+    """Ids of mutants, like `undecided`."""
+    undecided: list[str] = field(default_factory=list)
+    problem: str = ""
+    """Why it could not be measured, if so."""
 
 
 @dataclass
@@ -34,6 +68,11 @@ class MutationRun:
     """What the user should know of how the run was made."""
     scope: list[str] | None = None
     """The files of which every configured mutant was selected. None is the whole project."""
+    stretches: dict[str, str] = field(default_factory=dict)
+    """Where only some mutants were selected, the finding that each untested one is part of."""
+    since: Since | None = None
+    faults: list[FaultResult] = field(default_factory=list)
+    layers: list[LayerResult] = field(default_factory=list)
     jobs: int = 1
     seconds: float = 0.0
 

@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from refute.checks.mutate.options import Options
@@ -70,22 +70,36 @@ def find_project(context: Context, options: Options) -> Project:
 
 @contextlib.contextmanager
 def open_session(
-    run: MutationRun, project: Project, context: Context, options: Options
+    run: MutationRun,
+    project: Project,
+    context: Context,
+    options: Options,
+    surveyed: Callable[[Survey], None] | None = None,
+    only: Collection[str] | None = None,
 ) -> Iterator[Session]:
-    """Fills `run` as it goes, so that what was learnt outlives a CannotCheck."""
+    """Fills `run` as it goes, so that what was learnt outlives a CannotCheck.
+
+    `surveyed` is called before any test runs. `only` has the ids of the mutants to keep, whatever
+    values the baseline sees.
+    """
     progress, config = context.progress, context.config.mutate
     progress.stage("Reading the source")
     with open_workspace(project) as workspace:
         copy = workspace.scratch.copy()
         survey = Survey(workspace, copy, operators(context, options))
         try:
+            if surveyed:
+                surveyed(survey)
             _note_mutants(run, workspace, survey)
             progress.stage("Running the tests unmutated")
             first_run = FirstRun(workspace, copy, survey)
             baseline = first_run.establish()
         finally:
             survey.close()
-        survey.drop_type_errors()
+        if only is None:
+            survey.drop_type_errors()
+        else:
+            survey.mutants = [probed for probed in survey.mutants if probed.mutant.id in only]
         _note_mutants(run, workspace, survey)
 
         whole_suite = config.whole_suite if options.whole_suite is None else options.whole_suite
@@ -111,7 +125,7 @@ def _note_mutants(run: MutationRun, workspace: Workspace, survey: Survey) -> Non
     run.unreadable = survey.unreadable
     for path in {mutant.path for mutant in run.mutants} - run.texts.keys():
         run.texts[path] = decode((workspace.scratch.template / path).read_bytes())[1]
-    if not run.mutants:
+    if not run.mutants and run.since is None:
         why = ", ".join(
             f"{count} for {reason.value}" for reason, count in run.left_out.most_common()
         )

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from refute.checks.mutate import extras
 from refute.checks.mutate.run import MutationRun
 from refute.core.words import counted, duration
 from refute.engine.verdict import Fate
@@ -30,10 +31,13 @@ def measurements(run: MutationRun) -> dict[str, Any]:
         "controls_misbehaved": sum(not control.behaved for control in run.controls),
         "jobs": run.jobs,
         "seconds": round(run.seconds, 2),
+        **extras.measurements(run),
     }
 
 
 def lines(run: MutationRun) -> tuple[str, ...]:
+    if not run.mutants:
+        return tuple(extras.lines(run))
     tally = run.tally()
     counts = {said: tally[fate] for fate, said in _SAID.items()} | {"not tried": run.untried}
     fates = ", ".join(f"{count:,} {said}" for said, count in counts.items() if count)
@@ -56,4 +60,4 @@ def lines(run: MutationRun) -> tuple[str, ...]:
             f"{why} {n:,}" for why, n in Counter(run.skipped_files.values()).most_common()
         )
         said.append(f"Files left out: {reasons}.")
-    return (*said, *run.remarks)
+    return (*said, *run.remarks, *extras.lines(run))

@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from refute.checks.mutate.run import ControlResult, MutationRun
+from refute.checks.mutate.run import ControlResult, FaultResult, LayerResult, MutationRun, Since
+from refute.core.wire import finding_from_json, finding_to_json
 from refute.engine.survey import Unreadable
 from refute.engine.verdict import Verdict
 from refute.worker.mutants.model import LeftOut, Mutant
@@ -16,6 +17,12 @@ def run_to_json(run: MutationRun) -> dict[str, Any]:
         "left_out": {reason.value: count for reason, count in run.left_out.items()},
         "unreadable": [vars(file) for file in run.unreadable],
         "controls": [vars(control) for control in run.controls],
+        "since": run.since and vars(run.since),
+        "faults": [
+            vars(fault) | {"finding": fault.finding and finding_to_json(fault.finding)}
+            for fault in run.faults
+        ],
+        "layers": [vars(layer) for layer in run.layers],
     }
 
 
@@ -27,5 +34,13 @@ def run_from_json(kept: dict[str, Any]) -> MutationRun:
         "left_out": Counter({LeftOut(why): count for why, count in kept["left_out"].items()}),
         "unreadable": [Unreadable(**file) for file in kept["unreadable"]],
         "controls": [ControlResult(**control) for control in kept["controls"]],
+        "since": kept["since"] and Since(**kept["since"]),
+        "faults": [
+            FaultResult(
+                **each | {"finding": each["finding"] and finding_from_json(each["finding"])}
+            )
+            for each in kept["faults"]
+        ],
+        "layers": [LayerResult(**layer) for layer in kept["layers"]],
     }
     return MutationRun(**fields)

@@ -1,7 +1,5 @@
 """Telling the code that a project ships from the Python files that lie around it."""
 
-import configparser
-import contextlib
 import enum
 import fnmatch
 import os
@@ -9,8 +7,7 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from refute.core import toml_file
-from refute.core.errors import UsageError
+from refute.engine.project import pytest_config
 
 
 class Skip(enum.StrEnum):
@@ -64,7 +61,8 @@ class Roles:
     def __init__(self, root: Path, files: Collection[str]) -> None:
         self._root = root
         self._packages = {os.path.dirname(name) for name in files if name.endswith("/__init__.py")}
-        patterns = ["test_*.py", "*_test.py", "tests.py", "conftest.py", *_python_files(root)]
+        patterns = ["test_*.py", "*_test.py", "tests.py", "conftest.py"]
+        patterns += pytest_config.words(root, "python_files")
         # `python_files = *.py` goes with `testpaths`, and does not make the whole project a test.
         patterns = [pattern for pattern in patterns if pattern.strip("*") not in ("", ".py")]
         self._test_name = re.compile("|".join(fnmatch.translate(f"*/{p}") for p in patterns))
@@ -72,7 +70,7 @@ class Roles:
         self._holds_tests = {
             str(folder)
             for name in files
-            if name.endswith(".py") and self._named_as_test(name)
+            if name.endswith(".py") and self.named_as_test(name)
             for folder in Path(name).parents
         }
         self._settings = {
@@ -93,7 +91,7 @@ class Roles:
             if reason := self._folder_reason(folder, part, in_package or under_src):
                 yield reason, folder
             in_package = in_package or folder in self._packages
-        if self._named_as_test(name):
+        if self.named_as_test(name):
             yield Skip.TEST, name
         if base.startswith("."):
             yield Skip.HIDDEN, name
@@ -137,7 +135,7 @@ class Roles:
             return Skip.SETTINGS
         return None
 
-    def _named_as_test(self, name: str) -> bool:
+    def named_as_test(self, name: str) -> bool:
         if self._test_name.match("/" + os.path.basename(name)):
             return True
         return any(fnmatch.fnmatchcase("/" + name, f"*/{pattern}") for pattern in self._test_path)
@@ -148,28 +146,3 @@ class Roles:
                 return re.search(pattern, file.read(within)) is not None
         except OSError:
             return False
-
-
-def _python_files(root: Path) -> Iterator[str]:
-    """The project's own patterns for test files. A broken file is pytest's to complain of."""
-    for name in (
-        *("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini"),
-        *("pyproject.toml", "tox.ini", "setup.cfg"),
-    ):
-        with contextlib.suppress(UsageError, configparser.Error, AttributeError, TypeError):
-            if (root / name).is_file() and "python_files" in (
-                text := toml_file.read_text(root / name)
-            ):
-                value = _setting(text, name)
-                yield from value.split() if isinstance(value, str) else map(str, value)
-
-
-def _setting(text: str, name: str) -> str | list[object]:
-    if name.endswith(".toml"):
-        document = toml_file.parse(text, name)
-        table = document.get("tool", document).get("pytest", {})
-        value: str | list[object] = table.get("ini_options", table).get("python_files", "")
-        return value
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    parser.read_string(text)
-    return parser.get("tool:pytest" if name == "setup.cfg" else "pytest", "python_files")
