@@ -19,7 +19,7 @@ FORMS = [
 ]
 
 
-def shadow(text, **variables):
+def shadow(text, /, **variables):
     value = Compiler(lambda code: None).compile(ast.parse(text, mode="eval").body)
     return value(Scope(variables, {}, __builtins__, (compile("", "", "exec"),)))
 
