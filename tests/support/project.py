@@ -77,7 +77,9 @@ class Project:
         assert not list(self.temporary.glob("refute-*"))
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
 
-    def mutate(self, *arguments, operators=("arithmetic",), whole_suite=False, cwd="."):
+    def mutate(
+        self, *arguments, operators=("arithmetic",), whole_suite=False, cwd=".", cache=False
+    ):
         """Run `refute mutate` and read its reports. With no `operators` it uses them all.
 
         Left to choose, refute takes no shortcut on a project this small, so they are forced on.
@@ -91,6 +93,7 @@ class Project:
             f"--mutants={mutants}",
             "--whole-suite" if whole_suite else "--no-whole-suite",
             *(f"--operator={operator}" for operator in operators),
+            *([] if cache else ["--no-cache"]),
             *arguments,
             cwd=cwd,
         )

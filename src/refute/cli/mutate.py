@@ -57,6 +57,10 @@ class _PassingOn(click.Command):
 )  # fmt: skip
 @click.option("--by-layer", is_flag=True, help="Also show what each group of tests kills alone.")
 @click.option(
+    "--no-cache", "cache", flag_value=False, default=True,
+    help="Try every mutant afresh, and neither read nor write saved verdicts.",
+)  # fmt: skip
+@click.option(
     "--no-witnesses", "witnesses", flag_value=False, default=True,
     help="Give verdicts only, and search for no input that shows a survivor.",
 )  # fmt: skip

@@ -14,6 +14,8 @@ class Bytecode:
     def __init__(self) -> None:
         self._files: dict[str, bytes] = {}
         self._origin = b""
+        self.entries = 0
+        """The size of the file in which this code notes the functions entered, if it does."""
 
     def gather(self, folder: Path) -> None:
         """Take the `.pyc` files under `folder`, in place of any of the same name."""

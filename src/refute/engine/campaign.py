@@ -58,6 +58,9 @@ class Campaign:
         self.controls: list[tuple[Control, Verdict]] = []
         self.fallbacks: Counter[str] = Counter()
         """Why mutants had to be tried from an earlier point than their cheapest."""
+        self.recalled: dict[str, Verdict] = {}
+        """Saved verdicts. Each stands in for its trials, and for no control or check of killers."""
+        self.keep: Callable[[Probed, Verdict], None] = lambda *_: None
         self.shared = baseline.allowance.shared()
         self.jobs = 1 if self.shared else settings.jobs
         self._workspace, self._baseline = workspace, baseline
@@ -87,9 +90,19 @@ class Campaign:
     def flaky(self) -> int:
         return self._court.steadiness.flaky
 
+    @property
+    def dependent(self) -> int:
+        return self._court.steadiness.dependent
+
+    def target(self, probed: Probed) -> Target:
+        return self._targets.of(probed)
+
+    def try_first(self, target: Target, test: int) -> None:
+        self._court.ranking.hints[target.edit] = test
+
     def needs_a_run(self, probed: Probed) -> bool:
         target = self._targets.of(probed)
-        return bool(target.covering or target.early)
+        return bool(target.covering or target.early) and probed.mutant.id not in self.recalled
 
     def judge(
         self,
@@ -106,6 +119,7 @@ class Campaign:
 
         def record(probed: Probed, verdict: Verdict) -> None:
             self.verdicts[probed.mutant.id] = verdict
+            self.keep(probed, verdict)
             on_verdict(probed, verdict)
 
         while mutants:
@@ -118,7 +132,10 @@ class Campaign:
                 for control in controls:
                     self._try_control(control, 0)
                 for probed, target in pairs:
-                    self._try(target, functools.partial(record, probed))
+                    if saved := self.recalled.pop(probed.mutant.id, None):
+                        record(probed, saved)
+                    else:
+                        self._try(target, functools.partial(record, probed))
             if not self._drain(until):
                 self._cut_short(controls)
             self._check_killers()

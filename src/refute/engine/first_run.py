@@ -57,6 +57,9 @@ class FirstRun:
         self._observing = Conditions(probed, marks=survey.marks)
         self._lane = Lane(workspace, self._observing, copy)
         self._events: list[Event] = []
+        self.inputs: set[str] = set()
+        """The paths that the suite read, if verdicts are to be saved."""
+        self.modules: set[str] = set()
 
     def establish(self) -> Baseline:
         """Raises CannotCheck, in pytest's words, unless the suite is green and ran something."""
@@ -108,6 +111,9 @@ class FirstRun:
             lane.close()
         self._events += run.events
         report = run.report
+        if report.record:
+            self.inputs.update(report.record["inputs"])
+            self.modules.update(report.record["modules"])
         baseline = Baseline.from_record(report.record, report.seconds) if report.record else None
         return _Pass(report, baseline, last_output(self._copy))
 

@@ -34,7 +34,7 @@ _NOT_WORTH_GUESSING = 0.004
 _NOT_WORTH_SKIPPING = 0.01
 _LONG = 1.0
 _MOST_THROWS, _THROWING_SECONDS = 10, 0.5
-_BY_CHANCE = "the tests draw random numbers, and fail with it only on some runs"
+BY_CHANCE = "the tests draw random numbers, and fail with it only on some runs"
 
 
 class Unsuitable(Exception):
@@ -73,6 +73,7 @@ class Judge:
         self._stalls: list[int] = []
         self._may_hand_over = self._asleep = False
         self._began = time.monotonic()
+        lane.entered = 0
 
     def decide(self, may_hand_over: bool) -> Verdict:
         """Raises Unsuitable, or Waits if `may_hand_over`."""
@@ -173,7 +174,7 @@ class Judge:
 
     def _survived(self, report: Report) -> Verdict:
         if not self._doubts and not self._every_throw(report, caught=False):
-            return self._verdict(Fate.UNDECIDED, _BY_CHANCE)
+            return self._verdict(Fate.UNDECIDED, BY_CHANCE)
         if self._doubts:
             return self._verdict(Fate.UNDECIDED, next(iter(self._doubts.values())))
         steady = self._target.covering & ~self._steadiness.flaky
@@ -193,7 +194,7 @@ class Judge:
         if mask_of([culprit]) & self._baseline.random and not self._every_throw(
             failure, caught=True
         ):
-            self._doubts |= dict.fromkeys(indices_of(self._chancy(failure)), _BY_CHANCE)
+            self._doubts |= dict.fromkeys(indices_of(self._chancy(failure)), BY_CHANCE)
             return None
         writers = self._baseline.writers(mask_of([culprit]))
         history = between(self._first, max(culprit, 0))
@@ -355,6 +356,8 @@ class Judge:
             ran=ran,
             on_import=target.on_import,
             seconds=seconds,
+            entered=self._lane.entered,
+            swapped=self._swapping,
         )
 
 

@@ -9,10 +9,11 @@ from pathlib import Path
 from refute.core.scratch import Copy
 from refute.engine.bytecode import Bytecode
 from refute.engine.outside import Outside
+from refute.engine.survey import LANE_MARKS
 from refute.engine.workspace import Worker, Workspace, journal, last_output
 from refute.worker.channel import Closed, Message
 from refute.worker.messages import START, Ending, Point, Report, Setup, Trial
-from refute.worker.probes import marks
+from refute.worker.probes import entries, marks
 from refute.worker.sandbox.journal import Allowance, Event, Journal
 from refute.worker.sandbox.policy import Policy
 
@@ -52,6 +53,9 @@ class Lane:
         self.conditions = conditions
         self._workspace = workspace
         self._used = False
+        self.entered = 0
+        """The functions that trials have entered since this was last set to 0."""
+        self._traced = ""
         self.copy = copy or workspace.scratch.copy()
         self._journal = Journal(journal(self.copy))
         self._worker: Worker | None = None
@@ -74,6 +78,8 @@ class Lane:
             words = last_output(self.copy, 600)
             answer = {"report": Report(Ending.UNFIT, f"the runner failed. {words}").to_wire()}
         events = self._journal.read_new()
+        if self._traced:
+            self.entered |= entries.read(self._traced)
         if outside:
             outside.undo(events)
         if self.stopped():
@@ -110,7 +116,9 @@ class Lane:
         self._used = True
         conditions.bytecode.install(copy)
         if (marks_file := conditions.marks) is None:
-            marks.create(str(marks_file := copy.private / "reached"), 1, 1)
+            marks_file, size = copy.private / LANE_MARKS, conditions.bytecode.entries
+            marks.create(str(marks_file), 1, 1, size)
+            self._traced = str(marks_file) if size else ""
         setup = Setup(
             home=str(copy.home),
             tree=str(copy.tree),

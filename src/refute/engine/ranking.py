@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from refute.engine.baseline import Baseline, Status
 from refute.engine.masks import between, indices_of, mask_of
 from refute.engine.targets import Target
-from refute.worker.messages import stem
+from refute.worker.messages import Edit, stem
 
 _MOST_GUESSES = 12
 _SECONDS = 0.02
@@ -23,6 +23,8 @@ class Ranking:
         self._cases = [(index, case) for index, case in enumerate(cases) if case]
         self._passing = mask_of(i for i, t in enumerate(self._tests) if t.status is Status.PASSED)
         self._kills: dict[tuple[object, ...], Counter[int]] = defaultdict(Counter)
+        self.hints: dict[Edit, int] = {}
+        """The test that killed a mutant in an earlier run."""
         self._orders: dict[tuple[int, str], list[int]] = {}
         self._near: dict[tuple[object, ...], int] = defaultdict(int)
         for target in targets:
@@ -62,6 +64,9 @@ class Ranking:
         pool = target.covering
         if target.early:
             pool = pool or self._near[function] or self._near[file] or between(0, len(self._tests))
+        hint = self.hints.get(target.edit)
+        if hint is not None and usable >> hint & 1 and (target.early or pool >> hint & 1):
+            yield hint
         pool &= usable
         for place in (line, function):
             ranked = self._kills[place].most_common()

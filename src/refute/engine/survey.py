@@ -12,6 +12,7 @@ from refute.worker.channel import Closed, Message
 from refute.worker.mutants.model import Kind, LeftOut, Mutant, Operator, worth_trying
 from refute.worker.probes import marks
 
+LANE_MARKS = "reached"
 _SECONDS_AN_ANSWER = 1800
 
 
@@ -37,11 +38,34 @@ class Unreadable:
     cause: str
 
 
+@dataclass(frozen=True)
+class Outline:
+    """A source file as a skeleton and the bodies of its outermost functions, all as digests."""
+
+    skeleton: str
+    bodies: Sequence[str]
+    cuts: Sequence[int]
+    """The offsets at which each body starts and ends."""
+    marks: Sequence[int]
+    """The mark that each function leaves in the baseline when it is entered."""
+    first: int
+    """The first function's bit in a mask of entries. The others follow it."""
+
+
 class Survey:
     """Made in two steps, so that the slower second one runs beside the baseline."""
 
-    def __init__(self, workspace: Workspace, copy: Copy, operators: Collection[Operator]) -> None:
-        """Once this returns, `copy` holds probed bytecode for every source file."""
+    def __init__(
+        self,
+        workspace: Workspace,
+        copy: Copy,
+        operators: Collection[Operator],
+        saving: bool = False,
+    ) -> None:
+        """Once this returns, `copy` holds probed bytecode for every source file.
+
+        With `saving`, it also prepares to see what each verdict rests on.
+        """
         self.mutants: list[Probed] = []
         self.left_out: list[tuple[Mutant, LeftOut]] = []
         self.never_made: Counter[LeftOut] = Counter()
@@ -51,12 +75,18 @@ class Survey:
         self.marks = copy.private / "marks"
         self.plain: Path = workspace.scratch.folder / "plain"
         """Bytecode without probes, laid out like the project."""
+        self.traced: Path = workspace.scratch.folder / "traced"
+        """Likewise, if `saving`, with a probe at the start of each outermost function."""
+        self.outlines: dict[str, Outline] = {}
         self._copy = copy
         job = {
             "template": str(workspace.scratch.template),
             "tree": str(copy.tree),
             "plain": str(self.plain),
             "marks": str(self.marks),
+            "traced": str(self.traced) if saving else "",
+            # Installing bytecode in another copy moves this path there.
+            "lane_marks": str(copy.private / LANE_MARKS),
             "sources": workspace.project.sources.files,
             "operators": [operator.value for operator in operators],
         }
@@ -97,6 +127,8 @@ class Survey:
             self.unreadable.append(Unreadable(answer["path"], answer["line"], answer["unreadable"]))
             return
         self.loaded[answer["path"]] = answer["loaded"]
+        if "outline" in answer:
+            self.outlines[answer["path"]] = Outline(**answer["outline"])
         self.never_made.update({LeftOut(why): count for why, count in answer["left_out"].items()})
         self.mutants += [
             Probed(Mutant.from_wire(wire), **probe)

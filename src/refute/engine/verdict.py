@@ -6,6 +6,8 @@ from typing import Any
 
 from refute.worker.messages import Ending
 
+_MASKS = ("covering", "ran", "entered")
+
 
 class Fate(enum.Enum):
     KILLED = "killed"
@@ -35,15 +37,19 @@ class Verdict:
     on_import: bool = False
     """It is reached before the first test."""
     seconds: float = 0.0
+    entered: int = 0
+    """The functions that its trials entered, as a mask, or 0 if that was not observed."""
+    swapped: bool = False
+    """It was decided by replacing one function in a running process."""
 
     def to_wire(self) -> dict[str, Any]:
         # In hex, since Python refuses to print or read a very long integer in decimal.
-        masks = {"covering": f"{self.covering:x}", "ran": f"{self.ran:x}"}
+        masks = {key: f"{getattr(self, key):x}" for key in _MASKS}
         ending = self.ending and self.ending.value
         return vars(self) | masks | {"fate": self.fate.value, "ending": ending}
 
     @classmethod
     def from_wire(cls, wire: dict[str, Any]) -> "Verdict":
-        fields: dict[str, Any] = wire | {key: int(wire[key], 16) for key in ("covering", "ran")}
+        fields: dict[str, Any] = wire | {key: int(wire[key], 16) for key in _MASKS}
         fields |= {"fate": Fate(wire["fate"]), "ending": wire["ending"] and Ending(wire["ending"])}
         return cls(**fields)

@@ -17,7 +17,7 @@ from .mutants.generate import generate
 from .mutants.model import Mutant, Operator
 from .mutants.redundant import redundant
 from .mutants.source import Source, UnreadableSource
-from .probes import bytecode, insert, marks, sites
+from .probes import bytecode, entries, insert, marks, sites
 from .probes.defaults import Default, is_literal, literal_default
 from .shadow import regions
 from .shadow.regions import Region
@@ -44,7 +44,7 @@ def main(channel: Channel, job: Message) -> None:
         mutants = [mutant.to_wire() for mutant in generated.mutants]
         channel.send({"path": path, "mutants": mutants, "left_out": left_out, **probes})
         gc.collect(0)
-    marks.create(job["marks"], prober.marks, prober.kinds)
+    marks.create(job["marks"], prober.marks, prober.kinds, prober.entered)
     with open(job["marks"] + ".shadows", "w", encoding="utf-8") as file:
         file.write(json.dumps(prober.shadows))
     channel.send({})
@@ -55,6 +55,11 @@ def main(channel: Channel, job: Message) -> None:
         dropped[path] = {key: why.value for key, why in redundant(source, found).items()}
         plain = os.path.join(job["plain"], path)
         bytecode.write(plain, bytecode.build(source.text, plain), source.data)
+        if job["traced"]:
+            traced = os.path.join(job["traced"], path)
+            tree = bytecode.parse(source.text, traced)
+            insert.note_entries(tree, job["lane_marks"], prober.first_entry[path])
+            bytecode.write(traced, bytecode.build(tree, traced), source.data)
         gc.collect(0)
     channel.send({"redundant": dropped})
 
@@ -70,6 +75,8 @@ class _Prober:
     def __init__(self, job: Message) -> None:
         self._job = job
         self.marks = self.kinds = 0
+        self.entered = 1 if job["traced"] else 0
+        self.first_entry: dict[str, int] = {}
         self.shadows: dict[int, tuple[str, list[list[Region]]]] = {}
 
     def probe(self, source: Source, mutants: Sequence[Mutant]) -> Message:
@@ -102,13 +109,21 @@ class _Prober:
                 here[2].append((probe, regions.regions(source, mutant, path, site)))
 
         observed = [(site, *self._number(owner, found)) for site, owner, found in by_site.values()]
+        starts = entries.sites(tree) if self.entered else ()
+        entering = [(site, self._next_mark(), 0) for site in starts]
         for operand, index in noted.values():
             if operand:
                 insert.note_kind(operand, index)
-        insert.probe_sites(observed)
+        insert.probe_sites(observed + entering)
         insert.add_preamble(tree, self._job["marks"], loaded)
         bytecode.write(filename, bytecode.build(tree, filename))
-        return {"loaded": loaded, "probes": probes}
+        answer: Message = {"loaded": loaded, "probes": probes}
+        if self.entered:
+            self.first_entry[source.path] = number = self.entered
+            self.entered += len(entering)
+            numbers = {"first": number, "marks": [mark for _, mark, _ in entering]}
+            answer["outline"] = entries.outline(source) | numbers
+        return answer
 
     def _number(self, owner: str, mutants: list[tuple[Message, list[Region]]]) -> tuple[int, int]:
         """A site's mark, and how many follow it: one for each mutant that has a shadow."""

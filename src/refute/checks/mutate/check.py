@@ -8,6 +8,7 @@ from refute.checks.mutate import budget, faults, findings, layers, mutants_file
 from refute.checks.mutate.conclusion import NAME, conclude
 from refute.checks.mutate.options import Options
 from refute.checks.mutate.run import MutationRun
+from refute.checks.mutate.saved import Saved
 from refute.checks.mutate.session import find_project, open_session
 from refute.checks.mutate.since import NothingChanged
 from refute.checks.mutate.tally import Tally
@@ -46,8 +47,11 @@ def _fill(run: MutationRun, context: Context, options: Options, until: float | N
 
         change = Selection(run, context, project, options.since, by_hand)
         project, by_hand = change.project, change.faults
+    saved = Saved(run, project, context, options)
+    if saved.replay():
+        return
     surveyed = change.surveyed if change else None
-    with open_session(run, project, context, options, surveyed) as session:
+    with open_session(run, project, context, options, surveyed) as session, saved.during(session):
         mutants = change.mutants(session) if change else session.survey.mutants
         faults.try_faults(session, by_hand, context.progress)
         context.progress.stage("Trying mutants", len(mutants))

@@ -75,6 +75,7 @@ def _run_alone(run: MutationRun, layer: Layer, context: Context, options: Option
         raise CannotCheck("baseline-empty", "Its paths hold no test of this run.")
     alone, ids = MutationRun(), {mutant.id for mutant in run.mutants}
     context.progress.stage(f"Layer {layer.name}")
+    options = dataclasses.replace(options, cache=False)
     with open_session(alone, layer.project, context, options, only=ids) as session:
         if not run.texts.items() <= alone.texts.items() or len(alone.mutants) != len(ids):
             raise CannotCheck("source-changed", "The source changed during the run.")

@@ -20,3 +20,4 @@ class Options:
     since: str | None = None
     by_layer: bool = False
     witnesses: bool = True
+    cache: bool = True

@@ -73,6 +73,8 @@ class MutationRun:
     since: Since | None = None
     faults: list[FaultResult] = field(default_factory=list)
     layers: list[LayerResult] = field(default_factory=list)
+    reused: int = 0
+    """How many of the verdicts were saved by an earlier run."""
     jobs: int = 1
     seconds: float = 0.0
 

@@ -86,7 +86,7 @@ def open_session(
     progress.stage("Reading the source")
     with open_workspace(project) as workspace:
         copy = workspace.scratch.copy()
-        survey = Survey(workspace, copy, operators(context, options))
+        survey = Survey(workspace, copy, operators(context, options), options.cache)
         try:
             if surveyed:
                 surveyed(survey)

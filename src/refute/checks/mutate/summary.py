@@ -22,6 +22,7 @@ def measurements(run: MutationRun) -> dict[str, Any]:
     return {
         **{fate.value: tally[fate] for fate in Fate},
         "not_tried": run.untried,
+        "reused": run.reused,
         "score": run.score,
         "left_out": {reason.value: count for reason, count in run.left_out.most_common()},
         "files": len(run.texts),
@@ -52,6 +53,8 @@ def lines(run: MutationRun) -> tuple[str, ...]:
         f"{counted(len(run.tests), 'test')}, {counted(run.jobs, 'worker')}, "
         f"{duration(run.seconds)}{controls}."
     )
+    if run.reused:
+        said.append(f"Reused {counted(run.reused, 'saved verdict')}. --no-cache tries all afresh.")
     if run.left_out:
         reasons = ", ".join(f"{reason.value} {n:,}" for reason, n in run.left_out.most_common())
         said.append(f"Mutants left out: {reasons}.")

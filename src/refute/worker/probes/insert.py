@@ -7,6 +7,7 @@ import itertools
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from . import entries
 from .marks import HIT, KIND, QUIET, SAMPLES, preamble
 from .sites import Site
 
@@ -55,15 +56,30 @@ def _is_small(node: ast.AST) -> bool:
 
 def add_preamble(tree: ast.Module, marks_path: str, loaded_mark: int | None = None) -> None:
     """Make the module define the probes, and leave `loaded_mark`, before it does anything else."""
-    first = 0 if ast.get_docstring(tree, clean=False) is None else 1
-    while first < len(tree.body) and getattr(tree.body[first], "module", "") == "__future__":
-        first += 1
     code = preamble(marks_path)
     if loaded_mark is not None:
         code += f"\n{HIT}({loaded_mark}, 0)"
+    _put_first(tree, f"exec({code!r}, {{}})")
+
+
+def note_entries(tree: ast.Module, marks_path: str, first: int) -> None:
+    """Make each outermost function, numbered from `first`, record that it was entered."""
+    for number, site in enumerate(entries.sites(tree), first):
+        byte = ast.Subscript(
+            ast.Name(entries.ENTERED, ast.Load()), ast.Constant(number), ast.Store()
+        )
+        probe = _placed(ast.Assign([byte], ast.Constant(1)), site.node)
+        getattr(site.parent, site.field).insert(site.index, probe)
+    defined = f"hasattr(__import__('builtins'), {entries.ENTERED!r})"
+    _put_first(tree, f"{defined} or exec({entries.preamble(marks_path)!r}, {{}})")
+
+
+def _put_first(tree: ast.Module, statement: str) -> None:
+    first = 0 if ast.get_docstring(tree, clean=False) is None else 1
+    while first < len(tree.body) and getattr(tree.body[first], "module", "") == "__future__":
+        first += 1
     top = ast.Pass(lineno=1, col_offset=0, end_lineno=1, end_col_offset=0)
-    call = _call("exec", top, ast.Constant(code), ast.Dict([], []))
-    tree.body.insert(first, _placed(ast.Expr(call), top))
+    tree.body.insert(first, _placed(ast.parse(statement).body[0], top))
 
 
 def _call(name: str, at: ast.AST, *arguments: ast.expr) -> Any:

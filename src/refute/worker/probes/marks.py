@@ -8,6 +8,7 @@ import os
 from typing import Any
 
 from ..mutants.model import Kind
+from . import entries
 
 QUIET = "__refute_quiet__"
 HIT = "__refute_hit__"
@@ -75,16 +76,18 @@ def preamble(path: str) -> str:
     )
 
 
-def create(path: str, marks: int, kinds: int) -> None:
+def create(path: str, marks: int, kinds: int, entered: int = 0) -> None:
     """Make the file of marks and, beside it, those that `files` lists."""
-    for name, size in zip(files(path), (marks, marks, kinds), strict=True):
+    sizes = max(marks, 1), max(marks, 1), max(kinds, 1), entered
+    for name, size in zip(files(path), sizes, strict=True):
         with open(name, "wb") as file:
-            file.write(bytes(max(size, 1)))
+            file.write(bytes(size))
 
 
 def files(path: str) -> tuple[str, ...]:
-    """The marks; which probes have no more to say for now; and the kinds of value seen."""
-    return path, path + ".quiet", path + ".kinds"
+    """The marks; which probes have no more to say for now; the kinds of value seen; and the
+    functions entered, which is empty unless verdicts are to be saved."""
+    return path, path + ".quiet", path + ".kinds", path + entries.SUFFIX
 
 
 def kinds_seen(path: str) -> bytes:
@@ -97,6 +100,9 @@ class Marks:
         self.reached, self._shared_quiet = (_mapped(name) for name in files(path)[:2])
         self.quiet: Any = self._shared_quiet
         exec(preamble(path), {})
+        self.saving = os.path.getsize(path + entries.SUFFIX) > 0
+        if self.saving:
+            exec(entries.preamble(path), {})
         self._samples: list[int] = getattr(builtins, SAMPLES)
         self._fresh = list(self._samples)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..channel import Message
 from ..messages import Record
+from ..probes.inputs import Inputs
 from ..shadow.shadows import Shadows
 from ..state import objects
 from ..state.watch import Watch
@@ -48,6 +49,8 @@ class Recorder:
         )
         self._shadows = None
         self._threads = False
+        # A run without probes is made when the one with them broke off, with its list unfinished.
+        self._inputs = Inputs().paths if runner.marks.saving or not self._reads else set()
         if self._reads:
             threading.setprofile(self._thread_began)
             self._shadows = Shadows(runner.marks, runner.setup.marks, runner.sources.filenames)
@@ -182,5 +185,6 @@ class Recorder:
                 for name in sys.modules
                 if name.partition(".")[0] in sys.stdlib_module_names and name not in ours
             ],
+            "inputs": list(self._inputs),
             "modules": [file for file in files if type(file) is str],
         }

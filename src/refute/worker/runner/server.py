@@ -14,6 +14,7 @@ from .. import redirect
 from ..channel import Channel, Closed, Message
 from ..disk.snapshot import Snapshot, TooLarge
 from ..messages import START, Ending, Known, Point, Record, Report, Setup, Stage, Trial
+from ..probes import entries
 from ..probes.marks import Marks
 from ..sandbox import audit, landlock, processes
 from ..state.process import Seeding
@@ -204,6 +205,7 @@ class Runner:
 
     def _begin(self, trial: Trial) -> None:
         self.marks.take()
+        entries.forget()
         self.progress.reset(0.0 if trial.point.stage is Stage.TEST else self.known.startup)
 
     def _wait(self, child: Forked, trial: Trial) -> Report:

@@ -1,0 +1,1 @@
+"""Saved verdicts: what each rests on, and the file that holds them."""
