@@ -86,10 +86,21 @@ def test_changed_lines_and_what_weakened_tests_covered_are_mutated_and_nothing_e
     assert "file-unreadable" in run.rules
 
 
-def test_everything_is_selected_if_a_removed_test_can_no_longer_run(make_project):
-    project = make_project(FILES)
+def test_code_deleted_with_its_test_selects_what_the_two_used(make_project):
+    calc = "import far\n" + CALC.replace("n + 3", "kept(getattr(far, 'n' + 'ear')(n)) + 0")
+    far = "def near(n):\n    return n + 1\n\ndef far(n):\n    return n + 9\n"
+    project = make_project(FILES | {"calc.py": calc, "far.py": far})
     (project.root / "tests/test_other.py").unlink()
-    project.write({"calc.py": CALC.replace("def removed(n):\n    return n + 3\n\n", "")})
+    start, end = calc.index("def removed"), calc.index("def loosened")
+    project.write({"calc.py": calc[:start] + calc[end:]})
+    run = project.mutate("--since=HEAD")
+    assert on_lines(run) == {"LIMIT = 40 + 1", "return n * 2", "return n + 1"}
+    assert run.verdict("n + 1") == "NoCoverage"
+
+
+def test_everything_is_selected_if_a_removed_test_cannot_run_at_all(make_project):
+    project = make_project(FILES | {"tests/test_other.py": "import uninstalled\n" + OTHER})
+    (project.root / "tests/test_other.py").unlink()
     run = project.mutate("--since=HEAD")
     assert {"return n * 2", "UNUSED = 50 + 1"} < on_lines(run)
     assert "tests/test_other.py::test_removed cannot run as before" in run.stdout

@@ -5,23 +5,29 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from refute.core.outcome import Outcome
 
+if TYPE_CHECKING:
+    from refute.core.result import Report
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 OUTPUT_FILE = click.Path(dir_okay=False, writable=True, readable=False, path_type=Path)
 
-_OPTIONS = (
-    click.option(
-        "--python",
-        type=click.Path(path_type=Path),
-        metavar="PATH",
-        help="The project's interpreter. Default: $VIRTUAL_ENV, then .venv, then refute's own.",
-    ),
+mutants_option = click.option(
+    "--mutants", "mutants_file", type=OUTPUT_FILE, help="Write every mutant and its verdict."
+)
+_python_option = click.option(
+    "--python",
+    type=click.Path(path_type=Path),
+    metavar="PATH",
+    help="The project's interpreter. Default: $VIRTUAL_ENV, then .venv, then refute's own.",
+)
+_REPORT_OPTIONS = (
     click.option("--json", "json_file", type=OUTPUT_FILE, help="Write the report as JSON."),
     click.option(
         "--fail-on",
@@ -34,7 +40,11 @@ _OPTIONS = (
 
 
 def check_options(function: Command) -> Command:
-    for option in reversed(_OPTIONS):
+    return _python_option(report_options(function))
+
+
+def report_options(function: Command) -> Command:
+    for option in reversed(_REPORT_OPTIONS):
         function = option(function)
     return function
 
@@ -66,12 +76,18 @@ def run_check(
 ) -> int:
     # Imported late, so that `--help` answers at once.
     from refute.cli.progress import shown_progress
-    from refute.core.files import write_report
-    from refute.reports import json_report, terminal
     from refute.run.checks import run_checks
 
     with shown_progress() as progress:
         report = run_checks(root, {name: options}, python, progress)
+    return deliver(report, json_file, fail_on, everything)
+
+
+def deliver(report: "Report", json_file: Path | None, fail_on: str, everything: bool) -> int:
+    """Print the report and write its files. Returns the exit status."""
+    from refute.core.files import write_report
+    from refute.reports import json_report, terminal
+
     say(terminal.render(report, everything))
     if json_file:
         write_report(json_file, json_report.render(report))

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from refute.checks.mutate.options import Options
-from refute.cli.check_command import OUTPUT_FILE, check_options, project_root, run_check
-from refute.cli.values import min_score_option, seconds
+from refute.cli.check_command import check_options, mutants_option, project_root, run_check
+from refute.cli.values import address, min_score_option, seconds, shard
 from refute.core.errors import UsageError
 from refute.worker.mutants.model import Operator
 
@@ -65,8 +65,14 @@ class _PassingOn(click.Command):
     help="Give verdicts only, and search for no input that shows a survivor.",
 )  # fmt: skip
 @click.option(
-    "--mutants", "mutants_file", type=OUTPUT_FILE, help="Write every mutant and its verdict."
-)
+    "--shard", callback=shard, metavar="K/N",
+    help="Try only part K of N. `refute merge` joins the parts' --json files.",
+)  # fmt: skip
+@click.option(
+    "--cluster", callback=address, metavar="ADDRESS",
+    help="Have the workers of this Dask scheduler try the mutants.",
+)  # fmt: skip
+@mutants_option
 @check_options
 def mutate(paths: tuple[str, ...], pytest_args: tuple[str, ...], **given: Any) -> int:
     """Would the tests notice if the code were wrong?
@@ -74,8 +80,11 @@ def mutate(paths: tuple[str, ...], pytest_args: tuple[str, ...], **given: Any) -
     Makes small changes to the source, in a scratch copy, and runs the tests against each. PATH
     limits it to some files or folders.
     """
-    if given["by_layer"] and given["budget"]:
-        raise UsageError("--by-layer tries every mutant on each layer, so it takes no --budget.")
+    for name in ("budget", "shard"):
+        if given["by_layer"] and given[name]:
+            raise UsageError(
+                f"--by-layer tries every mutant on each layer, so it takes no --{name}."
+            )
     root = project_root()
     shared = {name: given.pop(name) for name in ("python", "json_file", "fail_on", "everything")}
     options = Options(

@@ -28,6 +28,8 @@ class Result:
     applicable: bool = True
     details: Mapping[str, Any] = field(default_factory=dict)
     """What the check keeps for `refute show`. It is part of no report."""
+    shard: Mapping[str, Any] | None = None
+    """If this is one shard of a run, what `refute merge` needs of it. It is in the JSON report."""
     looked_at: Callable[[str, str | None], bool] = field(default=_everything, compare=False)
     """Whether this run could have produced the finding with this id and path.
 

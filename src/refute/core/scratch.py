@@ -106,6 +106,16 @@ class Scratch:
 
 
 @contextlib.contextmanager
+def temporary_folder() -> Iterator[Path]:
+    """An empty folder that is removed afterwards, even if this process is killed."""
+    parent = _temporary_parent(Path(os.devnull))
+    with _disk_errors(parent):
+        folder = Path(tempfile.mkdtemp(prefix="refute-", dir=parent))
+    with _removed_afterwards(folder):
+        yield folder
+
+
+@contextlib.contextmanager
 def _removed_afterwards(folder: Path) -> Iterator[None]:
     # The janitor must outlive refute, which no child of the usual launcher can. A shell starts
     # in a millisecond, where Python takes twenty.

@@ -5,7 +5,7 @@ import functools
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -103,6 +103,18 @@ class Campaign:
     def needs_a_run(self, probed: Probed) -> bool:
         target = self._targets.of(probed)
         return bool(target.covering or target.early) and probed.mutant.id not in self.recalled
+
+    def is_untested(self, probed: Probed) -> bool:
+        target = self._targets.of(probed)
+        return not (target.reaching or target.on_import)
+
+    def starting_point(self, probed: Probed) -> Point:
+        return self._targets.of(probed).points[0]
+
+    def set_aside(self, flaky: Collection[str]) -> None:
+        """Give no more kills to these tests, which proved flaky elsewhere."""
+        tests = enumerate(self._baseline.tests)
+        self._court.steadiness.set_aside(index for index, test in tests if test.id in flaky)
 
     def judge(
         self,

@@ -23,6 +23,7 @@ def render(report: Report) -> str:
                 "measurements": check.measurements,
                 "summary": check.summary,
                 "findings": [finding_to_json(finding) for finding in check.findings],
+                **({"shard": check.shard} if check.shard else {}),
             }
             for check in report.checks
         ],

@@ -1,14 +1,14 @@
 """Running checks on a project, into one report."""
 
 import traceback
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from refute.core.config import load_config
 from refute.core.context import Context, Progress
 from refute.core.errors import CannotCheck, UsageError
 from refute.core.result import Report, Result, could_not_run
-from refute.core.source_state import source_state
+from refute.core.source_state import SourceState, source_state
 from refute.run import accepted, accepted_file, last_run
 from refute.run.registry import CHECKS
 
@@ -25,6 +25,13 @@ def run_checks(
         return Report(None, tuple(could_not_run(name, error) for name in options))
     context = Context(root, config, source, python, progress)
     results = [_run(name, context, own) for name, own in options.items()]
+    return report_on(root, source, results, file)
+
+
+def report_on(
+    root: Path, source: SourceState, results: Sequence[Result], file: accepted_file.AcceptedFile
+) -> Report:
+    """Keep the results for `refute show`, and apply the accepted entries to them."""
     kept = [last_run.keep(root, source, each, accepted.stale(each, file)) for each in results]
     return Report(source, tuple(accepted.applied(result, file) for result in kept))
 

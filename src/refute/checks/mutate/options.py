@@ -21,3 +21,7 @@ class Options:
     by_layer: bool = False
     witnesses: bool = True
     cache: bool = True
+    shard: tuple[int, int] | None = None
+    """Which shard, from 1, and of how many."""
+    cluster: str | None = None
+    """The address of a Dask scheduler."""

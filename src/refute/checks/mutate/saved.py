@@ -37,13 +37,14 @@ class Saved:
         self._store = Store(project.root)
         self._surroundings = self._look_around() if options.cache else {}
         chosen = [operator.value for operator in operators(context, options)]
+        self._whole = not (options.by_layer or options.shard or options.cluster)
+        """Whether all that the run reports is found here, in this session."""
         selection = options.paths, run.scope, run.since
         self._key = digest(self._surroundings, chosen, project.sources, selection)
 
     def replay(self) -> bool:
         """Fill the run with no session, if the same was asked before and nothing has changed."""
-        wanted = self._options.cache and not self._options.by_layer
-        kept = self._store.note("run", self._key) if wanted else None
+        kept = self._store.note("run", self._key) if self._options.cache and self._whole else None
         if kept is None or not self._unchanged(kept):
             return False
         run = self._run
@@ -107,7 +108,7 @@ class Saved:
         ):
             store.discredit(ground=ground)
             run.remarks.append(f"No verdict was saved, because of changes to {moved} meanwhile.")
-        elif keeper.trusted and _is_final(run):
+        elif self._whole and keeper.trusted and _is_final(run):
             kept = {
                 "state": digest(tree.digest(), beyond),
                 "linked": session.workspace.scratch.linked,

@@ -1,7 +1,7 @@
 """The mutants that weakened or removed tests used to guard."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
 from refute.checks.mutate.session import Session
@@ -52,11 +52,11 @@ def exposed_by(weakened: Weakened, session: Session) -> Exposed:
     found = Exposed(tests=sorted({now(test.id) for test in lost.values()} | failed))
 
     gone = sorted(failed - still.keys())
-    if gone or (old is None and weakened.selection_changed):
+    guarded = _guarded_then(gone, now, weakened, session) if gone else set()
+    if guarded is None or (old is None and weakened.selection_changed):
         what = f"{_some(gone)} cannot" if gone else "The old tests cannot"
         found.widened = (
-            f"{what} run as before on today's code, so what was covered is not known, "
-            "and every mutant is selected."
+            f"{what} run as before, so what was covered is not known, and every mutant is selected."
         )
         found.ids = {probed.mutant.id for probed in mutants}
         return found
@@ -75,7 +75,8 @@ def exposed_by(weakened: Weakened, session: Session) -> Exposed:
     names = SourceNames(session)
     words = weakened.suite.words_of([*tests, *(test.id for test in lost.values())])
     found.ids = covered | (ahead & names.led_to(words, covered, among=ahead) if tests else set())
-    if failed:
+    found.ids |= guarded
+    if failed := failed.difference(gone):
         mask = mask_of(i for i in indices_of(masks[0][1]) if stem(today.tests[i].id) in failed)
         files = {probed.mutant.path for probed in mutants if _reaches(today, mask, probed)}
         found.ids.update(probed.mutant.id for probed in mutants if probed.mutant.path in files)
@@ -85,6 +86,32 @@ def exposed_by(weakened: Weakened, session: Session) -> Exposed:
             f"the {counted(len(files), 'file')} reached now, and the code that was named."
         )
     return found
+
+
+def _guarded_then(
+    gone: list[str], now: Callable[[str], str], weakened: Weakened, session: Session
+) -> set[str] | None:
+    """What these tests covered in the old code, or None if they cannot run on that either.
+
+    A file that has changed has no probes in its old form, so there the names must tell.
+    """
+    files = weakened.files | weakened.old_code
+    then, _ = session.first_run.observe(files, 2 * session.baseline.limit)
+    suspects = [Suspect(name.split("::")[0], tuple(name.split("::")[1:])) for name in gone]
+    tests = {
+        index: test
+        for index, test in enumerate(then.tests if then else ())
+        if any(suspect.matches(now(test.id)) for suspect in suspects)
+    }
+    ran = all(any(each.matches(now(t.id)) for t in tests.values()) for each in suspects)
+    if then is None or not ran or any(t.status is Status.FAILED for t in tests.values()):
+        return None
+    changed = {p.mutant.id for p in session.survey.mutants if p.mutant.path in weakened.old_code}
+    unseen = changed | {p.mutant.id for p in session.survey.mutants if p.mark in then.early}
+    mask = then.with_writers(mask_of(tests))
+    covered = {p.mutant.id for p in session.survey.mutants if _reaches(then, mask, p)} - changed
+    words = {*weakened.suite.words_of([test.id for test in tests.values()]), *weakened.lost_words}
+    return covered | unseen & SourceNames(session).led_to(words, covered)
 
 
 def _within(suspects: Iterable[Suspect], uncollected: Collection[str]) -> set[Suspect]:

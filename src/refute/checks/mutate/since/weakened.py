@@ -24,6 +24,10 @@ class Weakened:
     suite: OldSuite
     files: dict[str, bytes | None] = field(default_factory=dict)
     """What to write, or with None to delete, to have the tests as they were."""
+    old_code: dict[str, bytes | None] = field(default_factory=dict)
+    """Likewise, to have the rest of the Python code as it was."""
+    lost_words: set[str] = field(default_factory=set)
+    """The names on the lines that this code lost."""
     renamed: dict[str, str] = field(default_factory=dict)
     """Today's name of each file, by its old one."""
     selection_changed: bool = False
@@ -56,6 +60,10 @@ def weakened_by(changes: Changes, project: Project, files: Collection[str]) -> W
     found = Weakened(suite)
     for change in changes.files.values():
         path = change.old_path
+        if path.endswith(".py") and not of_tests(path):
+            found.old_code |= {change.path: None} | {path: change.old}
+            removed = b"\n".join(line for hunk in change.hunks for line in hunk.removed)
+            found.lost_words.update(re.findall(r"\w+", removed.decode("utf-8", "replace")))
         if path in pytest_config.FILES or change.path in pytest_config.FILES:
             if _pytest_settings(path, change.old) == _pytest_settings(change.path, change.new):
                 continue
