@@ -39,8 +39,7 @@ class Saved:
         chosen = [operator.value for operator in operators(context, options)]
         self._whole = not (options.by_layer or options.shard or options.cluster)
         """Whether all that the run reports is found here, in this session."""
-        selection = options.paths, run.scope, run.since
-        self._key = digest(self._surroundings, chosen, project.sources, selection)
+        self._key = digest(self._surroundings, chosen, project.sources, options.paths, run.since)
 
     def replay(self) -> bool:
         """Fill the run with no session, if the same was asked before and nothing has changed."""
@@ -48,7 +47,7 @@ class Saved:
         if kept is None or not self._unchanged(kept):
             return False
         run = self._run
-        vars(run).update(vars(run_from_json(kept["run"])))
+        vars(run).update(vars(run_from_json(kept["run"])) | {"scope": run.scope})
         run.reused = run.decided
         run.remarks.append("Nothing has changed since they were saved, so no test ran.")
         return True
