@@ -124,3 +124,74 @@ def test_a_survivor_that_never_gives_another_value_says_so(make_project):
     ).mutate(operators=["comparison-boundary"])
     assert run.verdict(">= 50") == "Survived"
     assert "gives the value that the original does" in run.findings[0]["message"]
+
+
+def test_an_entry_of_a_constant_is_tried_on_every_test_that_can_come_by_it(make_project):
+    run = make_project(
+        {
+            "lib.py": """
+                kept, calls = [], []
+
+                def noted(n):
+                    calls.append(n)
+                    return n
+
+                BY_FUNCTION = {"a": 10 + 1}
+                BY_ATTRIBUTE = (20 + 1,)
+                BY_IMPORT = 30 + 1
+                BY_REFLECTION = [40 + 1]
+                HANDED_ON = [50 + 1]
+                WITH_EFFECT = [noted(60 + 1)]
+                DERIVED_FROM = 70 + 1
+                DOUBLED = [2, DERIVED_FROM]
+                UNCHECKED = [80 + 1]
+
+                def first():
+                    return BY_FUNCTION["a"], UNCHECKED
+
+                def keep():
+                    kept.append(HANDED_ON)
+            """,
+            "other.py": "UNREAD = 90 + 1\n",
+            "test_lib.py": """
+                import time
+                import lib, other
+                from lib import BY_IMPORT
+
+                def test_function():
+                    assert lib.first()[0] == 11
+
+                def test_attribute():
+                    assert lib.BY_ATTRIBUTE == (21,)
+
+                def test_reflection():
+                    assert vars(lib)["BY_" + "REFLECTION"] == [41]
+
+                def test_keep():
+                    lib.keep()
+
+                def test_slow_and_unrelated():
+                    time.sleep(0.04)
+
+                def test_what_was_made_earlier():
+                    assert (BY_IMPORT, lib.kept, lib.calls) == (31, [[51]], [61])
+
+                def test_derived():
+                    assert lib.DOUBLED == [2, 71]
+            """,
+        }
+    ).mutate()
+    verdicts = [run.verdict(f"{tens}0 + 1") for tens in range(1, 10)]
+    assert verdicts == ["Killed"] * 7 + ["Survived"] * 2
+    assert [run.mutant(f"{tens}0 + 1")["testsCompleted"] for tens in (8, 9)] == [2, 0]
+
+
+def test_a_test_that_reads_the_source_sees_a_mutant_that_is_swapped_in(make_project):
+    reader = """
+        def test_text():
+            import calc, inspect
+            assert "n + 9" in inspect.getsource(calc.shifted)
+    """
+    run = make_project({"calc.py": CALC, "test_calc.py": calc_tests() + reader}).mutate()
+    assert verdicts_on_calc(run) == ("Killed", "Killed")
+    assert run.mutant("n + 9")["killedBy"] == ["test_calc.py::test_text"]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from refute.engine.masks import between, indices_of, mask_of
+from refute.engine.masks import between, first_of, indices_of, mask_of
 from refute.worker.channel import Message
 from refute.worker.messages import Known, is_local
 from refute.worker.sandbox.journal import Allowance, Event
@@ -40,6 +40,8 @@ class Test:
     """It starts a thread."""
     random: bool
     """It draws unseeded random numbers."""
+    spawns: bool
+    """It starts a process."""
     prepares: bool
     """It sets up a shared fixture."""
 
@@ -105,6 +107,13 @@ class Baseline:
             found |= writers if tests & onlookers else 0
         return found
 
+    def onlookers(self, tests: int) -> int:
+        """The later tests that could see some state that one of `tests` leaves changed."""
+        found = 0
+        for writers, onlookers in self._scopes:
+            found |= onlookers & ~between(0, first_of(tests & writers)) if tests & writers else 0
+        return found
+
     def with_writers(self, tests: int) -> int:
         """`tests`, and all that must run before the last of them for it to see its usual state."""
         earlier = between(0, tests.bit_length())
@@ -115,6 +124,10 @@ class Baseline:
     @cached_property
     def threaded(self) -> int:
         return mask_of(index for index, test in enumerate(self.tests) if test.threads)
+
+    @cached_property
+    def spawning(self) -> int:
+        return mask_of(index for index, test in enumerate(self.tests) if test.spawns)
 
     @cached_property
     def random(self) -> int:

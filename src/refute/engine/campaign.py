@@ -31,6 +31,7 @@ _WAITING_LANES_A_JOB = 3
 """A lane is dear to start. There are twice as many once the processors have nothing else to do."""
 _STEADINESS_SECONDS, _MOST_STEADINESS_RUNS = 0.5, 8
 _SAME_VALUE = "Wherever the tests run this, it gives the value that the original does."
+_UNREAD = "It runs on import, and no test reads the result."
 
 Decided = Callable[[Verdict], None]
 
@@ -192,7 +193,7 @@ class Campaign:
     def _try(self, target: Target, decided: Decided, rung: int = 0) -> None:
         if not (target.covering or target.early):
             fate = Fate.SURVIVED if target.reaching or target.on_import else Fate.UNTESTED
-            reason = _SAME_VALUE if fate is Fate.SURVIVED else ""
+            reason = "" if fate is Fate.UNTESTED else _UNREAD if target.stored else _SAME_VALUE
             decided(Verdict(fate, reason, covering=target.reaching, on_import=target.on_import))
             return
 

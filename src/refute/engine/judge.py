@@ -178,7 +178,7 @@ class Judge:
         if self._doubts:
             return self._verdict(Fate.UNDECIDED, next(iter(self._doubts.values())))
         steady = self._target.covering & ~self._steadiness.flaky
-        if self._swapping and steady and not report.reached:
+        if self._swapping and steady & ~self._target.readers and not report.reached:
             raise Unsuitable("the swapped code never ran")
         reason = "Only flaky tests run this." if not (steady or self._target.early) else ""
         return self._verdict(Fate.SURVIVED, reason, ran=mask_of(report.tests))
@@ -293,7 +293,8 @@ class Judge:
             # The machine has become slower than it was for the baseline.
             self._limit = limit_for(control.seconds)
             return None
-        if failure.reached or self._target.read:
+        by_reader = mask_of(failure.tests) & self._target.readers
+        if failure.reached or (by_reader if self._swapping else self._target.read):
             return self._killed(failure)
         if self._swapping:
             raise Unsuitable("a test failed before the swapped code ran")
@@ -308,7 +309,8 @@ class Judge:
 
     def _alone(self, tests: list[int]) -> Trial:
         collect = None if self._swapping else self._baseline.setting_up
-        return self._trial(tuple(tests), collect=collect, on_disk=self._baseline.spawned)
+        on_disk = bool(mask_of(tests) & (self._baseline.spawning | self._target.readers))
+        return self._trial(tuple(tests), collect=collect, on_disk=on_disk)
 
     def _ordered(self, passing_over: list[int]) -> Trial:
         target, steadiness = self._target, self._steadiness

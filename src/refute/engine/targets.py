@@ -36,6 +36,10 @@ class Target:
     """It is reached before the first test."""
     read: bool
     """Its file is read as well as imported, and no probe shows what such a reader runs."""
+    readers: int
+    """The tests that read it."""
+    stored: bool
+    """It is an entry of a constant."""
     in_fixture: bool
     """A shared fixture's set-up reaches it."""
     reloaded: bool
@@ -64,13 +68,20 @@ class Targets:
         narrow = self._swap and edit is None
         touches: list[int | str] = [probed.differs if narrow else probed.mark]
         touches += filter(None, [probed.signature])
+        if probed.constant is not None:
+            touches.append(probed.constant)
         early = read_early or not baseline.early.isdisjoint(touches)
         # With other random numbers, the values that the baseline compared would be other ones.
         covering = readers | baseline.reached.get(probed.mark, 0) & baseline.random
         for touch in touches:
             covering |= baseline.reached.get(touch, 0)
+        if probed.constant is not None:
+            # A test that imports it again may use it at once, and one that keeps it hands it on.
+            covering |= baseline.reached.get(probed.mark, 0)
+            covering |= baseline.onlookers(covering)
         read = bool(readers) or read_early
-        first = first_of(covering) if self._swap and covering and not (early or read) else None
+        swaps = self._swap and not early and probed.constant is None
+        first = first_of(covering) if swaps and covering else None
         # Mutants that can make threads wait go first, so that the waiting overlaps other work.
         hurried = covering & baseline.threaded and not self._baseline.tests[0].hazard
         if (
@@ -91,6 +102,8 @@ class Targets:
             importers=baseline.importers.get(probed.mark, 0) if early else 0,
             on_import=early or probed.mark in baseline.early,
             read=read,
+            readers=readers,
+            stored=probed.constant is not None,
             in_fixture=not baseline.in_fixtures.isdisjoint(touches),
             reloaded=self._loaded[mutant.path] in baseline.reached,
             points=tuple(self.points(mutant.path, first)),

@@ -17,7 +17,7 @@ from .mutants.generate import generate
 from .mutants.model import Mutant, Operator
 from .mutants.redundant import redundant
 from .mutants.source import Source, UnreadableSource
-from .probes import bytecode, entries, insert, marks, sites
+from .probes import bytecode, constants, entries, insert, marks, sites
 from .probes.defaults import Default, is_literal, literal_default
 from .shadow import regions
 from .shadow.regions import Region
@@ -87,6 +87,7 @@ class _Prober:
         probes: list[Message] = []
         by_site: dict[int, tuple[sites.Site, str, list[tuple[Message, list[Region]]]]] = {}
         noted: dict[tuple[int, int], tuple[sites.Site | None, int]] = {}
+        tables, read = constants.Constants(tree), dict[str, int]()
         for mutant in mutants:
             start, end = sites.place(source, mutant.start), sites.place(source, mutant.end)
             path = list(sites.descend(tree, start, start if mutant.statement else end))
@@ -104,9 +105,15 @@ class _Prober:
                 "signature": default and f"{source.path}:{default.first_line}",
             }
             probes.append(probe)
-            if site:
-                here = by_site.setdefault(id(site.node), (site, regions.owner(path), []))
-                here[2].append((probe, regions.regions(source, mutant, path, site)))
+            if not site:
+                continue
+            found = regions.regions(source, mutant, path, site)
+            if not mutant.statement and site is path[0] and (entry := tables.entry(path)):
+                name, node = entry
+                probe["constant"] = read[name] = read[name] if name in read else self._next_mark()
+                found = [regions.entry(source, mutant, node)]
+            here = by_site.setdefault(id(site.node), (site, regions.owner(path), []))
+            here[2].append((probe, found))
 
         observed = [(site, *self._number(owner, found)) for site, owner, found in by_site.values()]
         starts = entries.sites(tree) if self.entered else ()
@@ -114,7 +121,12 @@ class _Prober:
         for operand, index in noted.values():
             if operand:
                 insert.note_kind(operand, index)
-        insert.probe_sites(observed + entering)
+        reading = [
+            (at, mark, 0) for name, mark in read.items() for at in tables.reads.get(name, ())
+        ]
+        insert.probe_sites(observed + entering + reading)
+        if read:
+            insert.put_first(tree, constants.watch(read))
         insert.add_preamble(tree, self._job["marks"], loaded)
         bytecode.write(filename, bytecode.build(tree, filename))
         answer: Message = {"loaded": loaded, "probes": probes}

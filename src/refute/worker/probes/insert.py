@@ -59,7 +59,7 @@ def add_preamble(tree: ast.Module, marks_path: str, loaded_mark: int | None = No
     code = preamble(marks_path)
     if loaded_mark is not None:
         code += f"\n{HIT}({loaded_mark}, 0)"
-    _put_first(tree, f"exec({code!r}, {{}})")
+    put_first(tree, f"exec({code!r}, {{}})")
 
 
 def note_entries(tree: ast.Module, marks_path: str, first: int) -> None:
@@ -71,10 +71,10 @@ def note_entries(tree: ast.Module, marks_path: str, first: int) -> None:
         probe = _placed(ast.Assign([byte], ast.Constant(1)), site.node)
         getattr(site.parent, site.field).insert(site.index, probe)
     defined = f"hasattr(__import__('builtins'), {entries.ENTERED!r})"
-    _put_first(tree, f"{defined} or exec({entries.preamble(marks_path)!r}, {{}})")
+    put_first(tree, f"{defined} or exec({entries.preamble(marks_path)!r}, {{}})")
 
 
-def _put_first(tree: ast.Module, statement: str) -> None:
+def put_first(tree: ast.Module, statement: str) -> None:
     first = 0 if ast.get_docstring(tree, clean=False) is None else 1
     while first < len(tree.body) and getattr(tree.body[first], "module", "") == "__future__":
         first += 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 import inspect
+import linecache
 import os
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -54,6 +55,7 @@ class Planter:
         with open(file.filename, "wb") as mutant:
             mutant.write(file.source.edited(edit.start, edit.end, edit.replacement))
         bytecode.forget(file.filename)
+        linecache.cache.pop(file.filename, None)
         if compiled and (code := self._module(edit)):
             bytecode.write(file.filename, code)
 

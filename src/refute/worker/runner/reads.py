@@ -41,7 +41,7 @@ class Reads:
         self._asking = False
         """The latest child only asks version control which commit this is."""
         self.testing = False
-        self.spawned = False
+        self.spawned = self.spawned_lately = False
         """A child process ran that could have to do with the sources."""
         sys.addaudithook(self._audit)
         self._getlines = linecache.getlines
@@ -64,6 +64,7 @@ class Reads:
             accessed = {name for name in names if not self._access_times_work or _accessed(name)}
             self._accessed_here |= accessed
             if not asked:
+                self.spawned_lately = True
                 self._read.update(names[name] for name in accessed)
                 self.spawned |= self.testing or running or bool(accessed)
         while self._accessed_here:

@@ -116,6 +116,8 @@ class Recorder:
         hazard = self._runner.hazards.find() if self._reads else ""
         self._test = {"id": item.nodeid, "status": "passed", "words": "", "hazard": hazard}
         self._test["prepares"] = False
+        if self._reads:
+            self._reads.spawned_lately = False
         self._runner.seeding.drawn()
         self._request = getattr(item, "_request", None)
 
@@ -144,6 +146,7 @@ class Recorder:
                 "trace": trace,
                 "left": left,
                 "threads": threads,
+                "spawns": bool(self._reads and self._reads.spawned_lately),
                 "random": self._runner.seeding.drawn(),
             }
         )

@@ -6,7 +6,7 @@ import ast
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType
 from typing import Any
 
 from . import values
@@ -182,7 +182,7 @@ class Compiler:
             found = target(scope)
             arguments = [argument(scope) for argument in listed]
             words = {name: argument(scope) for name, argument in named.items()}
-            if method and type(found) is not ModuleType:
+            if method and not values.is_module(found):
                 return values.call_method(found, method, arguments, words)
             function = values.attribute(found, method) if method else found
             if type(function) is FunctionType and (body := self._body(function.__code__)):

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 import ast
+import enum
 
 from ..mutants.model import Mutant
 from ..mutants.source import Source
 from ..probes.sites import Site
 
-Region = tuple[str, str, bool]
-"""The original text, the mutant's, and whether only their truth is used."""
+
+class Use(enum.IntEnum):
+    """What must be alike for the mutant to make no difference here."""
+
+    VALUE = 0
+    TRUTH = 1
+    NOTHING = 2
+    """The value is only stored, so it is enough that working it out does nothing else."""
+
+
+Region = tuple[str, str, Use]
+"""The original text, and the mutant's."""
 
 _OPERATORS = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp, ast.Await, ast.Starred)
 _OWN_SCOPE = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.JoinedStr)
@@ -35,10 +46,20 @@ def regions(source: Source, mutant: Mutant, path: list[Site], probe: Site) -> li
         if isinstance(site.node, ast.expr) and _stands_alone(site, probe):
             start, end = source.span(site.node)
             if end - start < _LONGEST and _comes_first(site.node, probe.node):
-                text = source.text
-                edited = text[start : mutant.start] + mutant.replacement + text[mutant.end : end]
-                found.append((text[start:end], edited, _is_condition(site, path)))
+                use = Use.TRUTH if _is_condition(site, path) else Use.VALUE
+                found.append(_region(source, mutant, site.node, use))
     return found
+
+
+def entry(source: Source, mutant: Mutant, node: ast.expr) -> Region:
+    """For an edit inside one entry of a constant."""
+    return _region(source, mutant, node, Use.NOTHING)
+
+
+def _region(source: Source, mutant: Mutant, node: ast.expr, use: Use) -> Region:
+    (start, end), text = source.span(node), source.text
+    edited = text[start : mutant.start] + mutant.replacement + text[mutant.end : end]
+    return text[start:end], edited, use
 
 
 def owner(path: list[Site]) -> str:
@@ -50,7 +71,7 @@ def _removed_assignment(source: Source, mutant: Mutant, node: ast.AST) -> list[R
     whole = mutant.replacement == "pass" and source.span(node) == (mutant.start, mutant.end)
     if whole and isinstance(node, ast.Assign) and [type(t) for t in node.targets] == [ast.Name]:
         start, end = source.span(node.value)
-        return [(source.text[start:end], ast.unparse(node.targets[0]), False)]
+        return [(source.text[start:end], ast.unparse(node.targets[0]), Use.VALUE)]
     return []
 
 

@@ -16,8 +16,8 @@ from typing import Any
 from ..probes import bytecode
 from ..probes.marks import HIT, Marks
 from .evaluate import Compiler, Scope, Value
-from .regions import Region
-from .values import Unknown, same, truth
+from .regions import Region, Use
+from .values import Unknown, is_plain, same, truth
 
 _CHECKS_A_TEST = 24
 _CHECKS_IN_ALL = 2000
@@ -26,16 +26,18 @@ _PATIENCE = 6
 
 
 class _Shadow:
-    def __init__(self, mark: int, pairs: list[tuple[Value, Value, bool]]) -> None:
+    def __init__(self, mark: int, pairs: list[tuple[Value, Value, Use]]) -> None:
         self.mark, self.pairs = mark, pairs
         self.checks = self.credit = 0
 
     def differs(self, scope: Scope) -> bool:
         self.checks += 1
-        for original, mutant, condition in self.pairs:
+        for original, mutant, use in self.pairs:
             try:
                 before, after = original(scope), mutant(scope)
-                return truth(before) != truth(after) if condition else not same(before, after)
+                if use == Use.NOTHING:
+                    return not (is_plain(before) and is_plain(after))
+                return truth(before) != truth(after) if use else not same(before, after)
             except Exception:  # An inner region may still be safe to work out.
                 continue
         return True
@@ -116,7 +118,7 @@ class Shadows:
         ]
         return live
 
-    def _pair(self, region: Region, owner: str) -> tuple[Value, Value, bool] | None:
+    def _pair(self, region: Region, owner: str) -> tuple[Value, Value, Use] | None:
         try:
             original, mutant = (self._value(text, owner) for text in region[:2])
         except (Unknown, SyntaxError):

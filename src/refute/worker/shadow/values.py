@@ -7,6 +7,7 @@ import datetime
 from types import BuiltinFunctionType, FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
+from ..probes.constants import WATCHED
 from ..state.objects import namespace
 
 LARGEST = 10_000
@@ -64,9 +65,13 @@ def truth(value: Any) -> bool:
     raise Unknown
 
 
+def is_module(value: object) -> bool:
+    return type(value) is ModuleType or _inherited(type(value), WATCHED) is True
+
+
 def attribute(holder: Any, name: str) -> Any:
     kind = type(holder)
-    if kind is ModuleType:
+    if is_module(holder):
         found = namespace(holder).get(name, _ABSENT)
     elif _inherited(kind, "__getattribute__") is not object.__getattribute__:
         raise Unknown
