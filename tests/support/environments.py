@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 
 SHELF = Path(sys.prefix, "shelf")
 VERSIONS = ("3.10", "3.11", "3.12", "3.13", "3.14")
-_NOT_INHERITED = ("PYTEST_", "PYTHON", "COV", "GIT_", "VIRTUAL_ENV", "CONDA_", "DJANGO_")
+_NOT_INHERITED = ("PYTEST_", "PYTHON", "COV", "GIT_", "VIRTUAL_ENV", "CONDA_", "DJANGO_", "PG")
 _COLOUR = ("NO_COLOR", "FORCE_COLOR", "TTY_")
 
 

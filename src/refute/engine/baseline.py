@@ -72,6 +72,8 @@ class Baseline:
     flaky: frozenset[int] = frozenset()
     allowance: Allowance = field(default_factory=Allowance)
     usual_denials: frozenset[Event] = frozenset()
+    fixtures: dict[str, float] = field(default_factory=dict)
+    """Seconds to set up each shared fixture."""
 
     @classmethod
     def from_record(cls, record: Message, seconds: float) -> "Baseline":
@@ -94,6 +96,7 @@ class Baseline:
             spawned_early=record["spawned_early"],
             early=frozenset(record["early"]),
             in_fixtures=frozenset(record["in_fixtures"]),
+            fixtures=record["fixtures"],
             reached={
                 touch: int.from_bytes(bytes.fromhex(bits), "little")
                 for touch, bits in record["reached"]
@@ -172,4 +175,5 @@ class Baseline:
             startup=self.startup,
             library=self.library,
             skippable=list(indices_of(self.slow)),
+            fixtures=self.fixtures,
         )

@@ -11,6 +11,7 @@ from refute.engine.baseline import Baseline, Status, Test
 from refute.engine.bytecode import Bytecode
 from refute.engine.lane import Conditions, Lane
 from refute.engine.masks import mask_of
+from refute.engine.project.django import advised
 from refute.engine.survey import Survey
 from refute.engine.workspace import Workspace, last_output, output
 from refute.worker.messages import OPAQUE, Ending, Record, Report, Trial
@@ -63,6 +64,14 @@ class FirstRun:
 
     def establish(self) -> Baseline:
         """Raises CannotCheck, in pytest's words, unless the suite is green and ran something."""
+        try:
+            return self._establish()
+        except CannotCheck as error:
+            project = self._workspace.project
+            python = project.interpreter
+            raise advised(error, project.root, python.path, python.packages) from None
+
+    def _establish(self) -> Baseline:
         first = self._run(Record.EVERYTHING)
         self._refuse_foreign_code(first)
         self.bytecode.compiled_in(self._copy)

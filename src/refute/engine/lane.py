@@ -59,6 +59,7 @@ class Lane:
         self.copy = copy or workspace.scratch.copy()
         self._journal = Journal(journal(self.copy))
         self._worker: Worker | None = None
+        self._identity = 0
 
     def run(self, trial: Trial) -> Run:
         """The engine's one primitive. A runner cannot go back, so an earlier point restarts it."""
@@ -94,6 +95,7 @@ class Lane:
         worker, self._worker, self.position = self._worker, None, START
         if worker:
             worker.end()
+            self._workspace.databases.identities.give_back(self._identity)
 
     def _ask(self, trial: Trial) -> Message | None:
         self._worker = self._worker or self._start()
@@ -119,6 +121,8 @@ class Lane:
             marks_file, size = copy.private / LANE_MARKS, conditions.bytecode.entries
             marks.create(str(marks_file), 1, 1, size)
             self._traced = str(marks_file) if size else ""
+        databases = workspace.databases
+        self._identity = databases.identities.take()
         setup = Setup(
             home=str(copy.home),
             tree=str(copy.tree),
@@ -132,10 +136,14 @@ class Lane:
             memory_mb=project.memory_mb or _DEFAULT_MEMORY_MB,
             journal=str(journal(copy)),
             known=os.fspath(conditions.known or ""),
+            identity=self._identity,
+            databases=os.fspath(databases.folder or ""),
+            databases_mark=databases.mark,
+            separate=list(conditions.allowance.separate if conditions.allowance else ()),
         )
         policy = Policy(
             protected=(str(project.root), str(copy.template)),
-            free=(str(copy.home), *marks.files(str(marks_file))),
+            free=(str(copy.home), *marks.files(str(marks_file)), *filter(None, [setup.databases])),
             allowance=conditions.allowance,
             writable=tuple(project.writable),
         )

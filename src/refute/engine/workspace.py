@@ -11,6 +11,7 @@ import refute.worker
 from refute.core import git
 from refute.core.child import Child
 from refute.core.scratch import Copy, Scratch
+from refute.engine.databases import Databases, open_databases
 from refute.engine.project.imports import ImportPlan, plan_imports
 from refute.engine.project.interpreter import Interpreter
 from refute.engine.project.sources import Sources
@@ -52,6 +53,7 @@ class Workspace:
     project: Project
     scratch: Scratch
     imports: ImportPlan
+    databases: Databases
 
     def start(
         self, job: str, greeting: Message, copy: Copy, policy: Policy | None = None
@@ -133,4 +135,5 @@ def open_workspace(project: Project) -> Iterator[Workspace]:
         folder = scratch.folder / "worker"
         shutil.copytree(_WORKER, folder / "_refute_worker")
         shutil.copy(_WORKER / "boot.py", folder)
-        yield Workspace(project, scratch, imports)
+        with open_databases(project.interpreter, scratch.folder) as databases:
+            yield Workspace(project, scratch, imports, databases)

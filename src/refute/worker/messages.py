@@ -157,6 +157,9 @@ ASLEEP = "asleep"
 ORDER_MATTERS = "order matters"
 """The message of a trial that gave up, since its tests were out of order and left other state."""
 
+SERVERS = "servers"
+"""In `Setup.databases`, the file that says how to reach each server with databases to drop."""
+
 OPAQUE = "?"
 """The trace of a test whose effects cannot be compared with another run's."""
 LOCAL = "."
@@ -181,6 +184,8 @@ class Known:
     """The modules of the standard library that the run imports."""
     skippable: list[int] = field(default_factory=list)
     """Tests that the way to a later point need not run."""
+    fixtures: dict[str, float] = field(default_factory=dict)
+    """Seconds to set up each shared fixture, which fall to whichever test needs it first."""
 
 
 @dataclass(frozen=True)
@@ -201,3 +206,11 @@ class Setup:
     journal: str
     known: str = ""
     """The file that holds `Known`, once there is a baseline."""
+    identity: int = 0
+    """A number that no other living runner has."""
+    databases: str = ""
+    """The folder for what the run's lanes share of Django's test databases."""
+    databases_mark: str = ""
+    """For the name of each database made on a server. Without it, none would be dropped."""
+    separate: list[str] = field(default_factory=list)
+    """The servers at which the baseline used no database but its own."""

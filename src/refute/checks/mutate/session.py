@@ -15,6 +15,7 @@ from refute.engine.campaign import Campaign, Settings
 from refute.engine.controls import Control
 from refute.engine.first_run import FirstRun
 from refute.engine.masks import indices_of
+from refute.engine.project.django import uncollected
 from refute.engine.project.interpreter import find_interpreter
 from refute.engine.project.sources import find_sources
 from refute.engine.survey import Probed, Survey
@@ -107,6 +108,7 @@ def open_session(
         with Campaign(workspace, survey, baseline, first_run.bytecode, settings) as campaign:
             run.tests = [test.id for test in baseline.tests]
             run.remarks += _remarks(campaign, baseline)
+            run.remarks += uncollected(project.root, project.sources.skipped, run.tests)
             run.jobs = campaign.jobs
             yield Session(run, workspace, survey, first_run, baseline, campaign)
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from refute.core import child
 from refute.core.clutter import is_cache, is_environment
 from refute.core.errors import CannotCheck, UsageError
+from refute.engine.project.django import advised
 
 OLDEST = (3, 10)
 _DEADLINE = 60.0
@@ -56,6 +57,7 @@ if answer["version"] >= OLDEST:
         site_folders=[p for p in sys.path if os.path.realpath(p) in sites],
         standard=sorted(sys.stdlib_module_names),
         has_pytest=bool(places("pytest")),
+        packages=[n for n in ("django", "pytest_django", "psycopg", "psycopg2") if places(n)],
         origins={name: places(name) for name in names - sys.stdlib_module_names},
     )
 text = repr(answer).encode("ascii", "backslashreplace").decode("ascii")
@@ -79,6 +81,8 @@ class Interpreter:
     """The folder of the standard library."""
     site_folders: tuple[str, ...]
     standard_names: frozenset[str]
+    packages: frozenset[str] = frozenset()
+    """Which of Django, its pytest plugin and its PostgreSQL drivers are installed."""
 
 
 def find_interpreter(root: Path, given: Path | None = None) -> Interpreter:
@@ -95,11 +99,12 @@ def find_interpreter(root: Path, given: Path | None = None) -> Interpreter:
             next="Make the environment again, or name another with --python.",
         ) from None
     if not interpreter.has_pytest:
-        raise CannotCheck(
+        missing = CannotCheck(
             "pytest-missing",
             f"pytest is not installed for {path}.",
             next="Install pytest there, or name the project's interpreter with --python.",
         )
+        raise advised(missing, root, path, interpreter.packages)
     return interpreter
 
 
@@ -184,6 +189,7 @@ def _probe(path: Path, root: Path) -> Interpreter:
         library=Path(answer["library"]),
         site_folders=tuple(dict.fromkeys(answer["site_folders"])),
         standard_names=frozenset(answer["standard"]),
+        packages=frozenset(answer["packages"]),
     )
 
 

@@ -123,7 +123,7 @@ class Attempt:
         stays = False
         if self.trial.reuse and watch and (report.echoed or report.ending is Ending.PASSED):
             self._use(mutant=False)
-            stays = not watch.trace()
+            stays = not (self._runner.databases.on_a_server or watch.trace())
         self._send(report, stays=stays)
         if not stays:
             os._exit(0)

@@ -8,11 +8,12 @@ import os
 import signal
 import stat
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from ..channel import Channel
 from ..sandbox import processes
+from .loops import Loops
 
 _FOLDER = "/proc/self/fd" if os.path.isdir("/proc/self/fd") else "/dev/fd"
 
@@ -28,8 +29,10 @@ def descriptors() -> dict[int, os.stat_result]:
 
 
 class Hazards:
-    def __init__(self) -> None:
-        """Whatever is open now is the runner's, and none of the project's."""
+    def __init__(self, harmless: Callable[[], Iterable[os.stat_result]]) -> None:
+        """Whatever is open now is the runner's. `harmless` gives what is seen to before a fork."""
+        self._harmless = harmless
+        self.loops = Loops()
         self.fds = frozenset(descriptors()) - {0, 1, 2}
         self._ours = {(about.st_dev, about.st_ino) for about in descriptors().values()}
         self._shared = _shared_memory()
@@ -55,10 +58,12 @@ class Hazards:
             return "a child process is running"
         if any(signal.getitimer(timer)[0] for timer in (signal.ITIMER_REAL, signal.ITIMER_PROF)):
             return "a timer is set"
+        ours = self._ours | {(about.st_dev, about.st_ino) for about in self._harmless()}
+        spared = self.fds.union(self.loops.descriptors())
         for fd, about in descriptors().items():
             # Event queues and the like all share one inode, so they are told apart by number.
             anonymous = not stat.S_IFMT(about.st_mode)
-            if fd in self.fds or (not anonymous and (about.st_dev, about.st_ino) in self._ours):
+            if fd in spared or (not anonymous and (about.st_dev, about.st_ino) in ours):
                 continue
             if stat.S_ISREG(about.st_mode):
                 flags = fcntl.fcntl(fd, fcntl.F_GETFL)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ..messages import Ending, Point, Stage
-from . import frozen_time, items, shrinking
+from . import frozen_time, identity, items, shrinking
 from .options import neutralise, trim
 
 if TYPE_CHECKING:
@@ -84,6 +84,8 @@ class Plugin:
         if session.config.option.collectonly:
             return True
         frozen_time.quicken(runner.setup.tree)
+        if runner.databases.attach():
+            identity.assume(session.config, runner.setup)
         by_index = items.match(session.items, runner.known.ids)
         if recorder := self._recorder:
             recorder.collection_finished(session)
@@ -97,6 +99,7 @@ class Plugin:
         assert runner.attempt is not None
         while runner.attempt.run_tests(session, by_index):
             runner.take_next_trial()
+        identity.shed(session.config)
         return True
 
     def _walk(self, session: Any, by_index: dict[int, Any]) -> None:
@@ -132,6 +135,8 @@ class Plugin:
         shared, recorder = fixturedef.scope != "function", self._recorder
         if shared and recorder:
             recorder.fixture_begins()
+        elif shared:
+            self._runner.progress.allow(self._runner.known.fixtures.get(fixturedef.argname, 0.0))
         outcome = yield
         if shared and recorder:
             recorder.fixture_ends(fixturedef.argname)

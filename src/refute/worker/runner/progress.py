@@ -37,6 +37,11 @@ class Progress:
             self._memory, 0, self._count, index, now(), usual, len(encoded), self.reached
         )
 
+    def allow(self, seconds: float) -> None:
+        """The present step has more to do than it had in the baseline."""
+        count, index, began, usual, *rest = _HEAD.unpack_from(self._memory)
+        _HEAD.pack_into(self._memory, 0, count, index, began, usual + seconds, *rest)
+
     def current(self) -> tuple[int, str, float, float]:
         """The index and name of the present step, when it began, and how long it usually takes."""
         _, index, began, usual, length, _ = _HEAD.unpack_from(self._memory)

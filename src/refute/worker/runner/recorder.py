@@ -41,6 +41,8 @@ class Recorder:
         self._now: set[Touch] = set()
         self._outer: list[set[Touch]] = []
         self._by_fixture: dict[str, set[Touch]] = {}
+        self._fixtures_began: list[float] = []
+        self._fixture_seconds: dict[str, float] = {}
         self._by_test: dict[Touch, bytearray] = {}
         self._collecting: Watch | None = None
         self._collected = self._spawned_early = False
@@ -105,12 +107,15 @@ class Recorder:
     def fixture_begins(self) -> None:
         self._test["prepares"] = True
         self._outer.append(self._touched())
+        self._fixtures_began.append(now())
         self._now = set()
 
     def fixture_ends(self, name: str) -> None:
         """What a shared fixture computes is handed to every test that uses it."""
         self._by_fixture.setdefault(name, set()).update(self._touched())
         self._now |= self._outer.pop()
+        seconds = now() - self._fixtures_began.pop()
+        self._fixture_seconds[name] = max(seconds, self._fixture_seconds.get(name, 0.0))
 
     def before(self, item: Any) -> None:
         hazard = self._runner.hazards.find() if self._reads else ""
@@ -182,6 +187,7 @@ class Recorder:
             "on_import": self._on_import,
             "early": list(self._early),
             "in_fixtures": list(set().union(*self._by_fixture.values())),
+            "fixtures": self._fixture_seconds,
             "reached": [(touch, bits.hex()) for touch, bits in self._by_test.items()],
             "library": [
                 name

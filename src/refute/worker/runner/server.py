@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from .. import redirect
 from ..channel import Channel, Closed, Message
+from ..databases.keeper import Keeper
 from ..disk.snapshot import Snapshot, TooLarge
 from ..messages import START, Ending, Known, Point, Record, Report, Setup, Stage, Trial
 from ..probes import entries
@@ -52,6 +53,7 @@ class Runner:
         self.sources = SourceFiles(setup)
         self.marks = Marks(setup.marks)
         self.progress = Progress()
+        self.databases = Keeper(setup, self.progress.allow)
         self.disk = Snapshot(setup.home, {setup.tree: setup.template})
         self.seeding = Seeding()
         self._channel = channel
@@ -65,7 +67,7 @@ class Runner:
         self._opened: set[str] = set()
         self._pid = os.getpid()
         audit.install()
-        self.hazards = Hazards()
+        self.hazards = Hazards(self.databases.harmless)
         for fd in (channel.incoming, channel.outgoing):
             os.set_inheritable(fd, False)
 
@@ -102,7 +104,8 @@ class Runner:
             return 1, f"{type(error).__name__}: {error}"
 
     def watching(self, items: Iterable[Any]) -> Watch:
-        return Watch(self.setup, self.disk, self.seeding, {str(item.path) for item in items})
+        files = {str(item.path) for item in items}
+        return Watch(self.setup, self.disk, self.seeding, self.databases, files)
 
     def _before_open(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event != "open" or self.attempt or self._paused:
@@ -148,6 +151,8 @@ class Runner:
     def _get_ready(self, here: Point) -> None:
         if hazard := self.hazards.find(self._staying()):
             raise Unfit(hazard)
+        self.databases.hang_up()
+        self.databases.adopt()
         if here != START:
             preload(self.known.library)
         if here.stage is Stage.TEST and not self._warm:
@@ -171,6 +176,7 @@ class Runner:
             swap = self._plant(trial)
             self._begin(trial)
             random_state = self.seeding.state()
+            self.hazards.loops.before_fork()
             ours, theirs = _pipes()
             pid = os.fork()
         except BaseException:
@@ -182,7 +188,9 @@ class Runner:
         for channel in (ours, self._channel, *([self._scout.channel] if self._scout else [])):
             channel.close()
         self._channel, self._scout = theirs, None
+        self.databases.trial = trial
         self.hazards.own(theirs)
+        self.hazards.loops.after_fork()
         os.setsid()
         self._fence()
         self.marks.keep_quiet_here()
@@ -196,6 +204,7 @@ class Runner:
         while True:
             trial = self._receive()
             self._begin(trial)
+            self.databases.trial = trial
             try:
                 self.attempt = Attempt(self, trial, self._plant(trial), self._channel, None)
                 return
@@ -221,6 +230,7 @@ class Runner:
                 self._offsets.put_back()
             processes.end_descendants(self._staying())
             if trial.record is Record.NOTHING:
+                self.databases.restore()
                 self.disk.restore()
                 os.chdir(self._folder)  # The trial may have removed it, and it is a new one now.
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
@@ -21,6 +22,8 @@ class Action(str, Enum):
     REMOVE = "remove"
     CONNECT = "connect"
     BIND = "bind"
+    #: One of the connections recorded was to a database that no other worker uses.
+    VOUCH = "vouch"
 
 
 _WORDS = {Action.APPEND: "append to", Action.CONNECT: "connect to", Action.BIND: "listen on"}
@@ -90,13 +93,20 @@ class Allowance:
     addresses: tuple[str, ...] = ()
     #: Fixed addresses on which the run listened.
     bound: tuple[str, ...] = ()
+    #: Those of `addresses` to which every connection was vouched for.
+    separate: tuple[str, ...] = ()
 
     @classmethod
     def from_events(cls, events: Iterable[Event]) -> "Allowance":
         targets: dict[Action, set[str]] = {action: set() for action in Action}
-        for event in events:
-            if not event.denied:
-                targets[event.action].add(event.target)
+        times = Counter(event for event in events if not event.denied)
+        for event in times:
+            targets[event.action].add(event.target)
+        separate = [
+            address
+            for address in targets.pop(Action.VOUCH)
+            if times[Event(Action.VOUCH, address)] == times[Event(Action.CONNECT, address)]
+        ]
         addresses, bound = targets.pop(Action.CONNECT), targets.pop(Action.BIND)
         files = {path for paths in targets.values() for path in paths}
         return cls(
@@ -104,6 +114,7 @@ class Allowance:
             folders=tuple(sorted({os.path.dirname(path) for path in targets[Action.CREATE]})),
             addresses=tuple(sorted(addresses)),
             bound=tuple(sorted(bound)),
+            separate=tuple(sorted(separate)),
         )
 
     def shared(self) -> list[str]:
@@ -112,5 +123,5 @@ class Allowance:
         return [
             *(f"the file {path}" for path in self.files if os.path.dirname(path) not in files),
             *(f"the fixed address {address}" for address in self.bound),
-            *(f"the server at {address}" for address in self.addresses),
+            *(f"the server at {each}" for each in self.addresses if each not in self.separate),
         ]

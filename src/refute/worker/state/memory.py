@@ -32,6 +32,7 @@ class Memory:
         self._kept: dict[int, Any] = {}
         self._roots: dict[str, list[int]] = {}
         self._modules: dict[str, Any] = {}
+        self._renewed: dict[int, frozenset[str]] = {}
         self._batches: list[Batch] = []
         self._unbatched: list[Watched] = []
         self._privacy = Privacy(self._tree, test_files)
@@ -47,7 +48,7 @@ class Memory:
     def drop(self, name: str) -> None:
         keys = set(self._roots.pop(name, ()))
         for key in keys:
-            for table in (self._watched, self._names, self._kept):
+            for table in (self._watched, self._names, self._kept, self._renewed):
                 table.pop(key, None)
         if keys:
             self._unbatched = [entry for entry in self._unbatched if id(entry.value) not in keys]
@@ -102,6 +103,8 @@ class Memory:
             if issubclass(kind, (type, types.ModuleType)):
                 if self._ours(value):
                     self._names[id(value)] = name
+                    if renewed := objects.renewed(value):
+                        self._renewed[id(objects.namespace(value))] = renewed
                     queue.appendleft((name, objects.namespace(value)))
                 elif not issubclass(kind, type) and value is not sys:
                     self._watch_foreign(objects.namespace(value), name)
@@ -112,7 +115,7 @@ class Memory:
             objects.settle(value)
             if kind is dict:
                 self._watch(value, name, owner)
-                queue.extend(_entries(value, name))
+                queue.extend(_entries(value, name, self._renewed.get(id(value), ())))
                 continue
             if kind not in objects.FROZEN and (
                 gc.is_tracked(value) or shape.hides or shape.variable
@@ -155,7 +158,8 @@ class Memory:
                 if entry.deep and type(entry.value) is not dict:
                     self._discover([(entry.name, part) for part in entry.parts], entry.owner)
                 elif entry.deep:
-                    self._discover(_entries(entry.value, entry.name), entry.owner)
+                    renewed = self._renewed.get(id(entry.value), ())
+                    self._discover(_entries(entry.value, entry.name, renewed), entry.owner)
         owners = [self._privacy.still_private(entry.owner) for entry in changed]
         return sorted(change for change in zip(found, owners, strict=True) if change[0])
 
@@ -184,7 +188,7 @@ class Memory:
                 new.get(token, (None, _MISSING)),
             )
             key = new[token][0] if token in new else key
-            if was is now or _bookkeeping(key):
+            if was is now or _bookkeeping(key) or token in self._renewed.get(id(entry.value), ()):
                 continue
             if was is _MISSING and issubclass(type(now), types.ModuleType):
                 continue  # A package gains an attribute when a submodule is imported.
@@ -202,12 +206,12 @@ def _bookkeeping(key: object) -> bool:
     )
 
 
-def _entries(table: dict[Any, Any], name: str) -> list[tuple[str, Any]]:
+def _entries(table: dict[Any, Any], name: str, without: Collection[str]) -> list[tuple[str, Any]]:
     found = []
     for key, value in list(table.items()):
         if type(key) is not str:
             found += [(name, key), (name, value)]
-        elif type(value) not in objects.ATOMS and not _bookkeeping(key):
+        elif type(value) not in objects.ATOMS and not _bookkeeping(key) and key not in without:
             found.append((f"{name}.{key}"[:200], value))
     return found
 

@@ -8,6 +8,8 @@ import types
 from collections.abc import Callable
 from typing import Any, cast
 
+from . import frameworks
+
 ATOMS = frozenset(
     {type(None), bool, int, float, complex, str, bytes, range, object, types.EllipsisType}
 )
@@ -44,8 +46,9 @@ BOOKKEEPING = frozenset(
     {"__builtins__", "__loader__", "__spec__", "__warningregistry__", "__slotnames__", "__doc__"}
     | {"__annotations__", "__annotations_cache__", "__annotate_func__", "_abc_impl"}
     | {"_class_cleanups", "tearDown_exceptions", "_classSetupFailed", "__signature__"}
+    | {"_shutdown_locks", "_shutdown_locks_lock", "_active_limbo_lock"}
 )
-"""Names that Python, unittest and pytest fill in as they go."""
+"""Names that Python, unittest and pytest fill in as they go, or that a fork renews."""
 
 
 def _logger(logger: Any) -> object:
@@ -100,6 +103,8 @@ class Shape:
         self.hides = known is not None and known != ("re", "Pattern")
         self.counts = known is not None and known[1].endswith(("_iterator", "count"))
         self.sealed = any(base[0] in _SEALED and base in _HIDDEN for base in bases)
+        self.select = next(filter(None, map(frameworks.PARTS.get, bases)), None)
+        self.sealed |= self.select is not None
         self.variable = ("_contextvars", "ContextVar") in bases
         self.native = not kind.__flags__ & _HEAP_TYPE or bool(kind.__flags__ & _IMMUTABLE_TYPE)
 
@@ -129,6 +134,13 @@ def _module_of(kind: type) -> str:
     return module if type(module) is str else ""
 
 
+def renewed(holder: type | types.ModuleType) -> frozenset[str]:
+    """The names in it whose values no later test sees."""
+    bases = type.__getattribute__(holder, "__mro__") if issubclass(type(holder), type) else ()
+    django = any((_module_of(base), base.__name__) == frameworks.TEST_CASE for base in bases)
+    return frameworks.RENEWED if django else frozenset()
+
+
 def namespace(holder: type | types.ModuleType) -> dict[str, Any]:
     """The real dictionary behind a class or a module."""
     if issubclass(type(holder), type):
@@ -155,6 +167,8 @@ def parts(value: Any) -> list[Any]:
     if kind is types.FunctionType:
         return [value.__defaults__, value.__kwdefaults__, value.__closure__, value.__dict__]
     shape = shape_of(value)
+    if shape.select:
+        return shape.select(object.__getattribute__(value, "__dict__"))
     if shape.sealed:
         return []
     if shape.variable:

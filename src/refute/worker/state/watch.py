@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Collection
 
+from ..databases.keeper import Keeper
 from ..disk.snapshot import Snapshot
 from ..messages import LOCAL, OPAQUE, Setup
 from ..sandbox import processes
@@ -17,9 +18,14 @@ from .process import Process, Seeding
 
 class Watch:
     def __init__(
-        self, setup: Setup, disk: Snapshot, seeding: Seeding, test_files: Collection[str]
+        self,
+        setup: Setup,
+        disk: Snapshot,
+        seeding: Seeding,
+        databases: Keeper,
+        test_files: Collection[str],
     ) -> None:
-        self._setup = setup
+        self._setup, self._databases = setup, databases
         self._sources = frozenset(os.path.join(setup.tree, path) for path in setup.sources)
         self.memory = Memory(setup.tree, test_files)
         self.files = Files(setup, disk)
@@ -37,6 +43,7 @@ class Watch:
         """A digest of what changed since the last call: empty for nothing, OPAQUE if unknowable."""
         in_memory = self.memory.changes(imports)
         beyond = self._process.changes() + self._elsewhere() + self.files.changes(self._sources)
+        beyond += self._databases.changes()
         self.why = [description for description, _ in in_memory] + beyond
         if not self.why:
             return ""
@@ -56,6 +63,6 @@ class Watch:
 
     def _journal_size(self) -> int:
         try:
-            return os.stat(self._setup.journal).st_size
+            return os.stat(self._setup.journal).st_size - self._databases.door.excused
         except OSError:
             return 0
