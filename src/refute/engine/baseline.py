@@ -7,7 +7,7 @@ from functools import cached_property
 
 from refute.engine.masks import between, first_of, indices_of, mask_of
 from refute.worker.channel import Message
-from refute.worker.messages import Known, is_local
+from refute.worker.messages import OPAQUE, Known, is_local
 from refute.worker.sandbox.journal import Allowance, Event
 
 _SLOW = 0.05
@@ -36,6 +36,8 @@ class Test:
     trace: str
     left: str
     """The start of a description of the state that it leaves changed."""
+    refers: str
+    """The words in the names of the objects that this state now holds."""
     threads: bool
     """It starts a thread."""
     random: bool
@@ -110,11 +112,17 @@ class Baseline:
             found |= writers if tests & onlookers else 0
         return found
 
-    def onlookers(self, tests: int) -> int:
-        """The later tests that could see some state that one of `tests` leaves changed."""
+    def handed_on(self, name: str, tests: int) -> int:
+        """The later tests that could find the object `name` where one of `tests` has put it."""
+        keepers = mask_of(
+            index
+            for index in indices_of(tests)
+            if self.tests[index].trace == OPAQUE or name in self.tests[index].refers.split()
+        )
         found = 0
         for writers, onlookers in self._scopes:
-            found |= onlookers & ~between(0, first_of(tests & writers)) if tests & writers else 0
+            if keepers & writers:
+                found |= onlookers & ~between(0, first_of(keepers & writers))
         return found
 
     def with_writers(self, tests: int) -> int:

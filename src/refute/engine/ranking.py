@@ -47,12 +47,12 @@ class Ranking:
     def _guesses(self, target: Target, without: int, first: int) -> list[int]:
         """A few tests, likeliest killer first, for a trial that starts at the test `first`."""
         chosen: list[int] = []
-        seconds = 0.0
+        seconds, budget = 0.0, max(_SECONDS, self._baseline.startup / 8)
         for test in self._candidates(target, self._passing & ~without):
             if test in chosen:
                 continue
             seconds += self._tests[test].seconds
-            if len(chosen) == _MOST_GUESSES or (chosen and seconds > _SECONDS):
+            if len(chosen) == _MOST_GUESSES or (chosen and seconds > budget):
                 break
             chosen.append(test)
         # A kill by a test that rests on what earlier ones leave behind costs a second trial.

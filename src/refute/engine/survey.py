@@ -29,8 +29,8 @@ class Probed:
     """The span of an expression, or if True of a simple statement, that is reached when it is."""
     signature: str | None
     """For a literal default argument, the name under which a reading of its value is recorded."""
-    constant: int | None = None
-    """For an entry of a constant, the mark that reading the constant leaves. `differs` is then
+    constant: tuple[str, int] | None = None
+    """For an entry of a constant, its name and the mark that reading it leaves. `differs` is then
     left only if working the entry out may do something else."""
 
 

@@ -69,7 +69,7 @@ class Targets:
         touches: list[int | str] = [probed.differs if narrow else probed.mark]
         touches += filter(None, [probed.signature])
         if probed.constant is not None:
-            touches.append(probed.constant)
+            touches.append(probed.constant[1])
         early = read_early or not baseline.early.isdisjoint(touches)
         # With other random numbers, the values that the baseline compared would be other ones.
         covering = readers | baseline.reached.get(probed.mark, 0) & baseline.random
@@ -78,7 +78,7 @@ class Targets:
         if probed.constant is not None:
             # A test that imports it again may use it at once, and one that keeps it hands it on.
             covering |= baseline.reached.get(probed.mark, 0)
-            covering |= baseline.onlookers(covering)
+            covering |= baseline.handed_on(probed.constant[0], covering)
         read = bool(readers) or read_early
         swaps = self._swap and not early and probed.constant is None
         first = first_of(covering) if swaps and covering else None

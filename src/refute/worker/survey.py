@@ -110,7 +110,8 @@ class _Prober:
             found = regions.regions(source, mutant, path, site)
             if not mutant.statement and site is path[0] and (entry := tables.entry(path)):
                 name, node = entry
-                probe["constant"] = read[name] = read[name] if name in read else self._next_mark()
+                read[name] = read[name] if name in read else self._next_mark()
+                probe["constant"] = name, read[name]
                 found = [regions.entry(source, mutant, node)]
             here = by_site.setdefault(id(site.node), (site, regions.owner(path), []))
             here[2].append((probe, found))

@@ -13,6 +13,7 @@ from ..messages import Record
 from ..probes.inputs import Inputs
 from ..shadow.shadows import Shadows
 from ..state import objects
+from ..state.digest import names_in
 from ..state.watch import Watch
 from .clock import now
 from .reads import Reads
@@ -150,6 +151,7 @@ class Recorder:
                 "seconds": seconds,
                 "trace": trace,
                 "left": left,
+                "refers": " ".join(names_in(watch.why)) if watch else "",
                 "threads": threads,
                 "spawns": bool(self._reads and self._reads.spawned_lately),
                 "random": self._runner.seeding.drawn(),

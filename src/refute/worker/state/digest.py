@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 import types
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from . import objects
 
 _DEEPEST = 120
 _ADDRESS = re.compile(r"0x[0-9a-f]+")
+_NAMED = re.compile(r"<([\w.]+)")
 
 
 class Indescribable(Exception):
@@ -67,6 +68,13 @@ class Describer:
         if issubclass(kind, (set, frozenset)):
             held.sort()
         return f"{shape.name}({_label(value)}{shape.hidden(value)!r};{','.join(held)})"
+
+
+def names_in(descriptions: Iterable[str]) -> list[str]:
+    """Every part of the names by which these descriptions refer to objects."""
+    return sorted(
+        {part for name in _NAMED.findall("".join(descriptions)) for part in name.split(".")}
+    )
 
 
 def _label(value: Any) -> str:
