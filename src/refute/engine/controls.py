@@ -8,8 +8,10 @@ from refute.engine.targets import Target, Targets
 from refute.engine.verdict import Fate, Verdict
 from refute.worker.messages import Edit, Stage
 
-# A suite may swallow every exception, on a thread for one, and still notice a process that dies.
+# A suite may swallow some exceptions or, on a thread, all, and still notice a process that dies.
+# The mildest comes first, since the others make a pool of processes wait for ever.
 _FATAL = (
+    "__import__('builtins').exec('raise Exception(\"a control of refute\")')",
     "__import__('builtins').exec('raise BaseException(\"a control of refute\")')",
     "__import__('os')._exit(70)",
 )

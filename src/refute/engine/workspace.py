@@ -1,8 +1,10 @@
 """A project made ready to run: its scratch folder, its interpreter, and the worker beside them."""
 
+import compileall
 import contextlib
 import os
 import shutil
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -127,12 +129,20 @@ def last_output(copy: Copy, most: int = 3000) -> str:
     return ""
 
 
+def _compile_the_worker(interpreter: Interpreter) -> None:
+    """Some installers leave that to the first import, which for the worker is always of a copy."""
+    ours = tuple(interpreter.version[:2]) == sys.version_info[:2]
+    if ours and not sys.dont_write_bytecode and os.access(_WORKER, os.W_OK):
+        compileall.compile_dir(_WORKER, quiet=2)
+
+
 @contextlib.contextmanager
 def open_workspace(project: Project) -> Iterator[Workspace]:
     imports = plan_imports(project.root, project.interpreter, project.sources)
     with Scratch(project.root, needed=project.sources.files) as scratch:
         # Under another name, the worker cannot clash with a project that is or uses refute.
         folder = scratch.folder / "worker"
+        _compile_the_worker(project.interpreter)
         shutil.copytree(_WORKER, folder / "_refute_worker")
         shutil.copy(_WORKER / "boot.py", folder)
         with open_databases(project.interpreter, scratch.folder) as databases:

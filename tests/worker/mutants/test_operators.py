@@ -165,6 +165,7 @@ EXPECTED = {
     "case-skipped": [("match a:\n case B():\n  c", "match a:\n case B() if False:\n  c")],
     "assigned-value": [("a = f(b)", "a = None"), ("a = None", "a = True"), ("a = f(1)",)],
     "keyword-dropped": [("f(\n a=b,\n c=1,\n)", "f(\n \n c=1,\n)")],
+    "unpacking-swapped": [("a, *b, c = d", "*b, a, c = d"), ("_, _ = d",), ("a, b = f(1)",)],
     "argument-none": [("a, b = f(c, d)", "a, b = f(None, d)"), ("a, b = sorted(c)",)],
 }
 

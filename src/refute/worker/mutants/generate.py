@@ -92,7 +92,7 @@ def _proposers(syntax: Syntax) -> dict[type[ast.AST], tuple[_Propose, ...]]:
         ast.Await: (calls.awaited,),
         ast.Lambda: (statements.lambda_result,),
         ast.Expr: (statements.expression,),
-        ast.Assign: (assignment, last_resorts.assigned),
+        ast.Assign: (assignment, last_resorts.assigned, last_resorts.unpacking),
         ast.AnnAssign: (assignment, last_resorts.assigned),
         ast.AugAssign: (assignment, arithmetic.binary),
         ast.Delete: (statements.deletion,),

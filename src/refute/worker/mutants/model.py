@@ -45,6 +45,7 @@ class Operator(enum.Enum):
     ASSIGNED_VALUE = "assigned-value"
     KEYWORD_DROPPED = "keyword-dropped"
     ARGUMENT_NONE = "argument-none"
+    UNPACKING_SWAPPED = "unpacking-swapped"
 
 
 class LeftOut(enum.Enum):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ..edit import Edit
 from ..layout import is_parenthesised, skip_blank
@@ -18,6 +19,7 @@ PREFERENCE = (
     Operator.ASSIGNED_VALUE,
     Operator.KEYWORD_DROPPED,
     Operator.ARGUMENT_NONE,
+    Operator.UNPACKING_SWAPPED,
 )
 _REFUSE_NONE = {
     *("len", "iter", "next", "range", "enumerate", "zip", "sorted", "reversed", "sum", "abs"),
@@ -43,6 +45,16 @@ def assigned(syntax: Syntax, node: ast.Assign | ast.AnnAssign) -> Iterator[Edit]
         # `True` differs from `None` to `is None` and to `if` alike.
         value = "True" if is_none(node.value) else "None"
         yield Edit(Operator.ASSIGNED_VALUE, syntax.span(node.value), value, f"assigns `{value}`")
+
+
+def unpacking(syntax: Syntax, node: ast.Assign) -> Iterator[Edit]:
+    pair = getattr(node.targets[0], "elts", [])[:2]
+    if len(pair) == 2 and all(isinstance(each, (ast.Name, ast.Starred)) for each in pair):
+        (start, middle), (second, end) = map(syntax.span, pair)
+        one, between, other = (syntax.text[a:b] for a, b in pairwise((start, middle, second, end)))
+        if one != other and between.strip() == ",":
+            edited = other + between + one
+            yield Edit(Operator.UNPACKING_SWAPPED, (start, end), edited, "two targets swapped")
 
 
 def argument(syntax: Syntax, node: ast.expr | ast.keyword) -> Iterator[Edit]:
