@@ -195,3 +195,117 @@ def test_a_test_that_reads_the_source_sees_a_mutant_that_is_swapped_in(make_proj
     run = make_project({"calc.py": CALC, "test_calc.py": calc_tests() + reader}).mutate()
     assert verdicts_on_calc(run) == ("Killed", "Killed")
     assert run.mutant("n + 9")["killedBy"] == ["test_calc.py::test_text"]
+
+
+def test_a_swapped_mutant_that_removes_lines_moves_no_other_code(make_project):
+    lib = """
+        def note(events):
+            events.append(1)
+            events.append(2)
+
+        def refuse():  # pragma: no mutate
+            raise ValueError("no")
+    """
+    tests = """
+        import inspect, time, traceback
+        import lib
+
+        def test_note():
+            lib.note([])
+            try:
+                lib.refuse()
+            except ValueError:
+                assert 'raise ValueError("no")' in traceback.format_exc()
+    """
+    reader = """
+        def test_source():
+            assert inspect.getsource(lib.refuse).startswith("def refuse")
+    """
+    for text in (tests, tests + reader):
+        run = make_project({"lib.py": lib, "test_lib.py": text}).mutate(operators=["body-emptied"])
+        assert run.verdict("append(1)") == "Survived"
+
+
+def test_hypothesis_draws_on_the_mutants_own_literals(make_project):
+    tests = """
+        from hypothesis import given, settings, strategies
+        import lib
+
+        @settings(max_examples=200, deadline=None, database=None)
+        @given(strategies.integers())
+        def test_too_big(size):
+            assert lib.too_big(size) == (size > 123456)
+    """
+    files = {"lib.py": "def too_big(size):\n    return size > 123456\n", "test_lib.py": tests}
+    project = make_project(files, needs=["hypothesis"])
+    project.oracle.pytest_args = ["--hypothesis-seed=0"]
+    assert project.mutate(operators=["number"]).verdict("size >", replacement="123457") == "Killed"
+
+
+def test_state_that_only_a_mutant_or_a_moved_test_would_meet_is_kept(make_project):
+    run = make_project(
+        {
+            "lib.py": """
+                import functools
+
+                LIMIT = 8 + 2
+                page = [0]
+
+                @functools.cache
+                def settings():
+                    return {"limit": LIMIT}
+
+                def price(n):
+                    return n * 5
+
+                def draw():
+                    page[0] ^= 1
+                    page[0] ^= 3 - 2
+            """,
+            "test_a.py": """
+                import time
+                import pytest
+                import lib
+
+                @pytest.fixture(scope="module")
+                def basket():
+                    return []
+
+                def test_reads_the_limit():
+                    assert lib.LIMIT
+
+                def test_fills(basket):
+                    basket.append(2)
+
+                def test_slow_checkout(basket):
+                    time.sleep(0.2)
+                    assert all(lib.price(n) == 10 for n in basket)
+
+                def test_smoke():
+                    time.sleep(0.03)
+                    lib.draw()
+            """,
+            "test_b.py": """
+                import time
+                import lib
+
+                def test_positive():
+                    assert lib.price(1) > 0
+
+                def test_draw():
+                    lib.draw()
+                    assert lib.page == [0]
+
+                def test_warms():
+                    lib.settings()
+
+                def test_unrelated():
+                    time.sleep(0.02)
+
+                def test_limit():
+                    assert lib.settings()["limit"] == 10
+            """,
+        }
+    ).mutate()
+    verdicts = [run.verdict(text) for text in ("8 + 2", "n * 5", "3 - 2")]
+    assert verdicts == ["Killed", "Killed", "Survived"]

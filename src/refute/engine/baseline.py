@@ -42,6 +42,8 @@ class Test:
     """It starts a thread."""
     random: bool
     """It draws unseeded random numbers."""
+    examples: bool
+    """Hypothesis runs it."""
     spawns: bool
     """It starts a process."""
     prepares: bool
@@ -135,6 +137,10 @@ class Baseline:
     @cached_property
     def threaded(self) -> int:
         return mask_of(index for index, test in enumerate(self.tests) if test.threads)
+
+    @cached_property
+    def with_examples(self) -> int:
+        return mask_of(index for index, test in enumerate(self.tests) if test.examples)
 
     @cached_property
     def spawning(self) -> int:

@@ -119,7 +119,8 @@ class Judge:
         last = [
             test
             for test in indices_of(needed & baseline.slow)
-            if not baseline.writers(1 << test) & needed & ~between(0, test)
+            # Moved, it could miss what another test left in a fixture that is then torn down.
+            if not baseline.writers(1 << test)
         ]
         tests = (*indices_of(needed & ~mask_of(last)), *sorted(last, key=baseline.seconds_of))
         if tests == trial.tests or baseline.cost(mask_of(last)) < baseline.cost(needed) / 2:
@@ -198,6 +199,8 @@ class Judge:
             return None
         writers = self._baseline.writers(mask_of([culprit]))
         history = between(self._first, max(culprit, 0))
+        if failure.spilt and self._target.covering & history & ~mask_of(failure.tests):
+            return None  # The earlier tests that reach it would have left such state too.
         before = (
             history & self._baseline.with_writers(mask_of([culprit]) | writers & history)
             if writers & history
@@ -216,7 +219,7 @@ class Judge:
             grace = None if ordered else _ORDERED_GRACE
             second = self._lane.run(dataclasses.replace(short, grace=grace))
             again = second.report
-            if _alike(again, failure):
+            if _alike(again, failure) and (ordered or not again.spilt):
                 if self._echo_suffices(short, again):
                     return self._killed(again)
                 if (verdict := self._if_control_passes(short, again, ordered=False)) or not ordered:
@@ -336,7 +339,9 @@ class Judge:
 
     def _trial(self, tests: tuple[int, ...] | None, **more: object) -> Trial:
         target = self._target
-        trial = Trial(self._point, target.edit, tests=tests, echo=True, limit=self._limit)
+        edit = target.edit if self._swapping else dataclasses.replace(target.edit, padding="")
+        trial = Trial(self._point, edit, tests=tests, echo=True, limit=self._limit)
+        more["unprobed"] = target.unprobed
         more["on_disk"] = more.get("on_disk", True) or target.reloaded
         return dataclasses.replace(trial, reloaded=target.reloaded, **more)  # type: ignore[arg-type]
 

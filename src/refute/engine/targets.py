@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+import re
 import statistics
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,9 +11,11 @@ from refute.engine.baseline import Baseline
 from refute.engine.masks import between, first_of, indices_of, mask_of
 from refute.engine.survey import Probed, Survey
 from refute.worker.messages import START, Edit, Point, Stage
+from refute.worker.mutants.source import NEWLINE
 
 _BRIEF = 0.1
 _SAMPLE_SECONDS = 0.2
+_LITERAL = re.compile(r"""[\d"']""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,8 @@ class Target:
     """The tests that read it."""
     stored: bool
     """It is an entry of a constant."""
+    unprobed: bool
+    """A test may meet it without running it, through its text, a constant or a signature."""
     in_fixture: bool
     """A shared fixture's set-up reaches it."""
     reloaded: bool
@@ -72,7 +77,8 @@ class Targets:
             touches.append(probed.constant[1])
         early = read_early or not baseline.early.isdisjoint(touches)
         # With other random numbers, the values that the baseline compared would be other ones.
-        covering = readers | baseline.reached.get(probed.mark, 0) & baseline.random
+        drawing = baseline.random | baseline.with_examples
+        covering = readers | baseline.reached.get(probed.mark, 0) & drawing
         for touch in touches:
             covering |= baseline.reached.get(touch, 0)
         if probed.constant is not None:
@@ -80,7 +86,19 @@ class Targets:
             covering |= baseline.reached.get(probed.mark, 0)
             covering |= baseline.handed_on(probed.constant[0], covering)
         read = bool(readers) or read_early
-        swaps = self._swap and not early and probed.constant is None
+        reloaded = self._loaded[mutant.path] in baseline.reached
+        lost = 0 if edit else _lines(mutant.original) - _lines(mutant.replacement)
+        literal = _LITERAL.search(mutant.original + mutant.replacement)
+        swaps = self._swap and not (
+            early
+            or probed.constant
+            # Whoever opens the file must find the mutant's own text, with its lines where they are.
+            or lost < 0
+            or (lost and (readers or reloaded))
+            # Hypothesis draws some of its examples from the literals of the code that it finds.
+            or (literal and covering & baseline.with_examples)
+        )
+        own = mutant.path, mutant.start, mutant.end, mutant.replacement, mutant.statement
         first = first_of(covering) if swaps and covering else None
         # Mutants that can make threads wait go first, so that the waiting overlaps other work.
         hurried = covering & baseline.threaded and not self._baseline.tests[0].hazard
@@ -91,8 +109,7 @@ class Targets:
         ):
             first = 0
         return Target(
-            edit=edit
-            or Edit(mutant.path, mutant.start, mutant.end, mutant.replacement, mutant.statement),
+            edit=edit or Edit(*own, padding=" \\\n" * lost),
             function=mutant.function,
             line=mutant.line,
             text=mutant.original,
@@ -103,9 +120,10 @@ class Targets:
             on_import=early or probed.mark in baseline.early,
             read=read,
             readers=readers,
+            unprobed=bool(readers or probed.constant or probed.signature in baseline.reached),
             stored=probed.constant is not None,
             in_fixture=not baseline.in_fixtures.isdisjoint(touches),
-            reloaded=self._loaded[mutant.path] in baseline.reached,
+            reloaded=reloaded,
             points=tuple(self.points(mutant.path, first)),
         )
 
@@ -133,3 +151,7 @@ class Targets:
                     yield Point(Stage.IMPORT, rank, opened[rank][0])
                     break
         yield START
+
+
+def _lines(text: str) -> int:
+    return len(NEWLINE.findall(text))

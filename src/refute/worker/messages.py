@@ -47,6 +47,12 @@ class Edit:
     end: int
     replacement: str
     statement: bool
+    padding: str = ""
+    """Follows the replacement in a swap, so that no later line moves under the code that stays."""
+
+    @property
+    def text(self) -> str:
+        return self.replacement + self.padding
 
 
 class Record(enum.IntEnum):
@@ -75,6 +81,8 @@ class Trial:
     """Tests whose failures do not count. Those that leave no state behind are not even run."""
     widen: bool = False
     """Run every later test too, once the edit leaves other state than the baseline did."""
+    unprobed: bool = False
+    """A test may meet the edit although no probe fires in it."""
     finish: bool = False
     """Let pytest and the interpreter shut down, and count a failure or a hang there."""
     echo: bool = False
@@ -140,6 +148,8 @@ class Report:
     """The edited code ran."""
     echoed: bool = False
     """The runs that `echo` asks for all went as they should."""
+    spilt: bool = False
+    """The failing test left state that it does not leave unmutated, as far as that was watched."""
     seconds: float = 0.0
     record: Message | None = None
 

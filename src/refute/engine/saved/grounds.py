@@ -54,6 +54,7 @@ class Grounds:
         # Hypothesis draws some of its examples from the constants in the project's source.
         drawing = {file for file in set(self._files) if _draws(tree, file)}
         self._drawing = mask_of(i for i, file in enumerate(self._files) if file in drawing)
+        self._drawing |= baseline.with_examples
         self._of_tests = functools.lru_cache(1024)(self._digest_tests)
 
         self.common = dict(tree.entries)

@@ -43,7 +43,7 @@ class Attempt:
         self._known, self._progress = runner.known, runner.progress
         self._pid = os.getpid()
         self._cause: Failure | None = None
-        self._reached_lately = False
+        self._reached_lately = self._dirty = False
         self._widened = ""
         if runner.watch:
             runner.watch.forked()
@@ -88,7 +88,7 @@ class Attempt:
             if self.recorder:
                 self.recorder.after(item, now() - began)
             elif failure and index not in self.trial.ignore:
-                report = self._report(*failure)
+                report = replace(self._report(*failure), spilt=self._spilt(index, item))
                 quick = (
                     index != UNKNOWN
                     and max(now() - began, self._known.seconds[index]) < _ECHO_BELOW
@@ -96,6 +96,8 @@ class Attempt:
                 return self._leave(
                     self._echo(report, last) if self.trial.echo and quick else report
                 )
+            elif index != UNKNOWN and self._known.traces[index]:
+                self._spilt(index, item)
             if session.shouldfail:
                 raise session.Failed(session.shouldfail)
             if session.shouldstop:
@@ -108,6 +110,15 @@ class Attempt:
             self._send(report, more=True)
             report = replace(report, echoed=not self._run(*last))
         return self._leave(report)
+
+    def _spilt(self, index: int, item: Any) -> bool:
+        """Whether a guess has left other state, since the last call, than its test usually does."""
+        trial, watch = self.trial, self._runner.watch
+        if watch is None or trial.finish or trial.edit is None or index == UNKNOWN:
+            return False
+        trace, usual = watch.trace(str(item.path)), self._known.traces[index]
+        self._dirty |= bool(trace or usual)
+        return trace not in ("", OPAQUE, usual)
 
     def _echo(self, report: Report, step: Step) -> Report:
         self._send(report, more=True)
@@ -123,7 +134,9 @@ class Attempt:
         stays = False
         if self.trial.reuse and watch and (report.echoed or report.ending is Ending.PASSED):
             self._use(mutant=False)
-            stays = not (self._runner.databases.on_a_server or watch.trace())
+            # The state was looked at after the failure, and an echo only repeats that test.
+            changed = self._dirty or (not report.echoed and watch.trace())
+            stays = not (changed or self._runner.databases.on_a_server)
         self._send(report, stays=stays)
         if not stays:
             os._exit(0)
@@ -152,7 +165,8 @@ class Attempt:
             if watch is None or (upcoming == index + 1 and not expected):
                 continue
             trace = watch.trace(str(item.path))
-            reached, self._reached_lately = self._reached_lately or item.path == tainted, False
+            reached = self._reached_lately or trial.unprobed or item.path == tainted
+            self._reached_lately = False
             if not reached or (trace == expected != OPAQUE):
                 continue
             if not in_order:

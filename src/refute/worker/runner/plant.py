@@ -28,7 +28,7 @@ class _File:
 
     def edited(self, edit: Edit) -> str:
         text = self.source.text
-        return text[: edit.start] + edit.replacement + text[edit.end :]
+        return text[: edit.start] + edit.text + text[edit.end :]
 
 
 class Planter:
@@ -53,7 +53,7 @@ class Planter:
         """Put the mutant on disk. With `compiled`, whoever imports it gets the probe too."""
         file = self._file(edit.path)
         with open(file.filename, "wb") as mutant:
-            mutant.write(file.source.edited(edit.start, edit.end, edit.replacement))
+            mutant.write(file.source.edited(edit.start, edit.end, edit.text))
         bytecode.forget(file.filename)
         linecache.cache.pop(file.filename, None)
         if compiled and (code := self._module(edit)):
@@ -81,13 +81,16 @@ class Planter:
         """The mutant's code for each function that encloses the edit."""
         file = self._file(edit.path)
         unit, flags = file.units.enclosing(edit.start, edit.end), file.units.flags
-        text = unit.text(edit.start, edit.end, edit.replacement)
+        text = unit.text(edit.start, edit.end, edit.text)
         originals, usual_warnings = self._original(unit.text(), file.filename, flags)
         keys = [key_of(code) for code in originals]
         keep: set[str] = set()
         while True:
-            with bytecode.warnings_given() as warnings:
-                top, default = self._probed(edit, text, flags, keep)
+            try:
+                with bytecode.warnings_given() as warnings:
+                    top, default = self._probed(edit, text, flags, keep)
+            except SyntaxError:
+                raise Unfit("its function does not compile alone") from None
             if len(warnings) > usual_warnings:
                 # A suite that treats warnings as errors could not even import it.
                 raise _Warns("compiling it gives a warning")
@@ -115,7 +118,7 @@ class Planter:
         except Unfit:
             functions = Functions([], None)
         original = file.source.text[edit.start : edit.end]
-        same_lines = len(NEWLINE.findall(original)) == len(NEWLINE.findall(edit.replacement))
+        same_lines = len(NEWLINE.findall(original)) == len(NEWLINE.findall(edit.text))
         outermost = [code for code in functions.codes if code.co_flags & inspect.CO_OPTIMIZED][:1]
         if outermost and same_lines and functions.default is None:
             whole = self._whole_original(edit.path)

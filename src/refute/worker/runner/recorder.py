@@ -121,7 +121,7 @@ class Recorder:
     def before(self, item: Any) -> None:
         hazard = self._runner.hazards.find() if self._reads else ""
         self._test = {"id": item.nodeid, "status": "passed", "words": "", "hazard": hazard}
-        self._test["prepares"] = False
+        self._test |= {"prepares": False, "examples": bool(item.get_closest_marker("hypothesis"))}
         if self._reads:
             self._reads.spawned_lately = False
         self._runner.seeding.drawn()
