@@ -61,6 +61,8 @@ class Campaign:
         """Why mutants had to be tried from an earlier point than their cheapest."""
         self.recalled: dict[str, Verdict] = {}
         """Saved verdicts. Each stands in for its trials, and for no control or check of killers."""
+        self.spare_lanes: list[Lane] = []
+        """Made ahead, and not yet used."""
         self.keep: Callable[[Probed, Verdict], None] = lambda *_: None
         self.shared = baseline.allowance.shared()
         self.jobs = 1 if self.shared else settings.jobs
@@ -167,9 +169,16 @@ class Campaign:
         self._drain()
 
     def _open_pools(self) -> None:
-        new_lane = functools.partial(Lane, self._workspace, self._conditions)
-        self._pool = Pool(new_lane, self.jobs, self.jobs)
-        self._waiting_room = Pool(new_lane, self.jobs, self.jobs * _WAITING_LANES_A_JOB)
+        self._pool = Pool(self._new_lane, self.jobs, self.jobs)
+        self._waiting_room = Pool(self._new_lane, self.jobs, self.jobs * _WAITING_LANES_A_JOB)
+
+    def _new_lane(self) -> Lane:
+        try:
+            lane = self.spare_lanes.pop()
+        except IndexError:
+            return Lane(self._workspace, self._conditions)
+        lane.conditions = self._conditions
+        return lane
 
     def _close_pools(self) -> None:
         # Ending one pool's children ends all, and no lane may take that for a crash.

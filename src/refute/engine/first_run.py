@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from refute.core.errors import CannotCheck
-from refute.core.scratch import Copy
 from refute.engine.baseline import Baseline, Status, Test
 from refute.engine.bytecode import Bytecode
 from refute.engine.lane import Conditions, Lane
@@ -48,7 +47,8 @@ class _Pass:
 
 
 class FirstRun:
-    def __init__(self, workspace: Workspace, copy: Copy, survey: Survey) -> None:
+    def __init__(self, workspace: Workspace, lane: Lane, survey: Survey) -> None:
+        copy = lane.copy
         self.bytecode = Bytecode()
         """For the lanes: the rewritten tests, and the sources without probes."""
         self._workspace, self._copy, self._survey = workspace, copy, survey
@@ -56,7 +56,7 @@ class FirstRun:
         probed.borrow(workspace.project.root, copy.template)
         probed.gather(copy.tree)
         self._observing = Conditions(probed, marks=survey.marks)
-        self._lane = Lane(workspace, self._observing, copy)
+        self._lane = lane
         self._events: list[Event] = []
         self.inputs: set[str] = set()
         """The paths that the suite read, if verdicts are to be saved."""

@@ -1,5 +1,6 @@
 """One working copy and its runner: the place where trials run, one after another."""
 
+import contextlib
 import dataclasses
 import os
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from pathlib import Path
 from refute.core.scratch import Copy
 from refute.engine.bytecode import Bytecode
 from refute.engine.outside import Outside
+from refute.engine.project.sources import packages_of
 from refute.engine.survey import LANE_MARKS
 from refute.engine.workspace import Worker, Workspace, journal, last_output
 from refute.worker.channel import Closed, Message
@@ -60,6 +62,14 @@ class Lane:
         self._journal = Journal(journal(self.copy))
         self._worker: Worker | None = None
         self._identity = 0
+        self._ahead: tuple[Policy, Worker] | None = None
+
+    def start_ahead(self) -> None:
+        """Have a runner load pytest now, in case the first trial finds the same sandbox needed."""
+        marks.create(self._marks_file(), 1, 1)
+        self._ahead = (policy := self._policy()), self._workspace.start("runner", self.copy, policy)
+        with contextlib.suppress(Closed):
+            self._ahead[1].channel.send({"ahead": True})
 
     def run(self, trial: Trial) -> Run:
         """The engine's one primitive. A runner cannot go back, so an earlier point restarts it."""
@@ -92,6 +102,9 @@ class Lane:
         return Run(report, tuple(events))
 
     def close(self) -> None:
+        if ahead := self._ahead:
+            self._ahead = None
+            ahead[1].end()
         worker, self._worker, self.position = self._worker, None, START
         if worker:
             worker.end()
@@ -117,10 +130,10 @@ class Lane:
             copy.reset()
         self._used = True
         conditions.bytecode.install(copy)
-        if (marks_file := conditions.marks) is None:
-            marks_file, size = copy.private / LANE_MARKS, conditions.bytecode.entries
-            marks.create(str(marks_file), 1, 1, size)
-            self._traced = str(marks_file) if size else ""
+        marks_file = self._marks_file()
+        if conditions.marks is None:
+            marks.create(marks_file, 1, 1, size := conditions.bytecode.entries)
+            self._traced = marks_file if size else ""
         databases = workspace.databases
         self._identity = databases.identities.take()
         setup = Setup(
@@ -128,7 +141,7 @@ class Lane:
             tree=str(copy.tree),
             tmp=str(copy.tmp),
             template=str(copy.template),
-            marks=str(marks_file),
+            marks=marks_file,
             sources=project.sources.files,
             pytest_args=workspace.pytest_args(copy),
             redirects=workspace.imports.redirects(copy),
@@ -141,10 +154,31 @@ class Lane:
             databases_mark=databases.mark,
             separate=list(conditions.allowance.separate if conditions.allowance else ()),
         )
-        policy = Policy(
+        worker = self._started_ahead() or workspace.start("runner", copy, self._policy())
+        return worker.greet(vars(setup))
+
+    def _started_ahead(self) -> Worker | None:
+        """That runner, unless it has loaded some of the project, which then has no probes."""
+        if self._ahead and self._ahead[0] == self._policy():
+            worker, workspace = self._ahead[1], self._workspace
+            ours = packages_of(workspace.scratch.template, workspace.project.sources.files)
+            with contextlib.suppress(Closed):
+                answer = worker.channel.receive(_SPARE_SECONDS)
+                if answer and ours.isdisjoint(answer["loaded"]):
+                    self._ahead = None
+                    return worker
+        self.close()
+        return None
+
+    def _marks_file(self) -> str:
+        return str(self.conditions.marks or self.copy.private / LANE_MARKS)
+
+    def _policy(self) -> Policy:
+        project, copy = self._workspace.project, self.copy
+        databases = map(str, filter(None, [self._workspace.databases.folder]))
+        return Policy(
             protected=(str(project.root), str(copy.template)),
-            free=(str(copy.home), *marks.files(str(marks_file)), *filter(None, [setup.databases])),
-            allowance=conditions.allowance,
+            free=(str(copy.home), *marks.files(self._marks_file()), *databases),
+            allowance=self.conditions.allowance,
             writable=tuple(project.writable),
         )
-        return workspace.start("runner", vars(setup), copy, policy)

@@ -12,7 +12,7 @@ from refute.worker.channel import Closed, Message
 from refute.worker.mutants.model import Kind, LeftOut, Mutant, Operator, worth_trying
 from refute.worker.probes import marks
 
-LANE_MARKS = "reached"
+FIRST_MARKS, LANE_MARKS = "marks", "reached"
 _SECONDS_AN_ANSWER = 1800
 
 
@@ -75,7 +75,7 @@ class Survey:
         self.unreadable: list[Unreadable] = []
         self.loaded: dict[str, int] = {}
         """The mark that each file leaves when it is imported."""
-        self.marks = copy.private / "marks"
+        self.marks = copy.private / FIRST_MARKS
         self.plain: Path = workspace.scratch.folder / "plain"
         """Bytecode without probes, laid out like the project."""
         self.traced: Path = workspace.scratch.folder / "traced"
@@ -93,7 +93,7 @@ class Survey:
             "sources": workspace.project.sources.files,
             "operators": [operator.value for operator in operators],
         }
-        self._worker = workspace.start("survey", job, copy)
+        self._worker = workspace.start("survey", copy).greet(job)
         try:
             while "path" in (answer := self._answer()):
                 self._take(answer)

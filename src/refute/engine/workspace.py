@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import refute.worker
 from refute.core import git
@@ -45,6 +46,15 @@ class Worker:
     child: Child
     channel: Channel
 
+    def greet(self, greeting: Message) -> Self:
+        """Give it what its job needs. Until then it only loads itself."""
+        try:
+            self.channel.send({"version": VERSION, **greeting})
+        except BaseException:
+            self.end()
+            raise
+        return self
+
     def end(self) -> None:
         self.child.end()
         self.channel.close()
@@ -57,9 +67,7 @@ class Workspace:
     imports: ImportPlan
     databases: Databases
 
-    def start(
-        self, job: str, greeting: Message, copy: Copy, policy: Policy | None = None
-    ) -> Worker:
+    def start(self, job: str, copy: Copy, policy: Policy | None = None) -> Worker:
         """Start one of the worker's jobs in `copy`. What it prints goes to `output(copy)`."""
         theirs_in, ours_out = os.pipe()
         ours_in, theirs_out = os.pipe()
@@ -83,13 +91,7 @@ class Workspace:
         finally:
             os.close(theirs_in)
             os.close(theirs_out)
-        worker = Worker(child, channel)
-        try:
-            channel.send({"version": VERSION, **greeting})
-        except BaseException:
-            worker.end()
-            raise
-        return worker
+        return Worker(child, channel)
 
     def pytest_args(self, copy: Copy) -> list[str]:
         root = str(self.project.root)

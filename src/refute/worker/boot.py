@@ -16,7 +16,8 @@ if __name__ == "__main__":
     sys.dont_write_bytecode = unwritten
 
     channel = messaging.Channel(int(sys.argv[2]), int(sys.argv[3]))
-    greeting = channel.receive()
+    while "ahead" in (greeting := channel.receive()):
+        channel.send({"loaded": job.load_ahead()})
     if greeting.pop("version") != messaging.VERSION:
         sys.exit("refute and its worker speak different versions")
     job.main(channel, greeting)

@@ -10,20 +10,27 @@ from refute.checks.mutate.options import Options
 from refute.checks.mutate.run import ControlResult, MutationRun
 from refute.core.context import Context
 from refute.core.errors import CannotCheck
+from refute.core.scratch import Copy
 from refute.engine.baseline import Baseline
+from refute.engine.bytecode import Bytecode
 from refute.engine.campaign import Campaign, Settings
 from refute.engine.controls import Control
 from refute.engine.first_run import FirstRun
+from refute.engine.lane import Conditions, Lane
 from refute.engine.masks import indices_of
 from refute.engine.project.django import uncollected
 from refute.engine.project.interpreter import find_interpreter
 from refute.engine.project.sources import find_sources
-from refute.engine.survey import Probed, Survey
+from refute.engine.survey import FIRST_MARKS, Probed, Survey
 from refute.engine.verdict import Fate, Verdict
 from refute.engine.workspace import Project, Workspace, open_workspace
 from refute.worker.mutants.model import Operator
 from refute.worker.mutants.source import decode
+from refute.worker.sandbox.journal import Allowance
 from refute.worker.sandbox.support import protection
+
+_MOST_AHEAD = 4
+"""Their copies are made one after another, before the baseline."""
 
 
 @dataclass(frozen=True)
@@ -85,15 +92,26 @@ def open_session(
     """
     progress, config = context.progress, context.config.mutate
     progress.stage("Reading the source")
-    with open_workspace(project) as workspace:
+    jobs = options.jobs or config.jobs or _cores()
+    with open_workspace(project) as workspace, contextlib.ExitStack() as undo:
+        # The survey and the baseline each use one core, so lanes for the next stage start now.
+        def ahead(conditions: Conditions, copy: Copy | None = None) -> Lane:
+            undo.callback((lane := Lane(workspace, conditions, copy)).close)
+            if _cores() > 1:
+                lane.start_ahead()
+            return lane
+
         copy = workspace.scratch.copy()
+        first_lane = ahead(Conditions(Bytecode(), marks=copy.private / FIRST_MARKS), copy)
         survey = Survey(workspace, copy, operators(context, options), options.cache)
         try:
             if surveyed:
                 surveyed(survey)
             _note_mutants(run, workspace, survey)
             progress.stage("Running the tests unmutated")
-            first_run = FirstRun(workspace, copy, survey)
+            first_run = FirstRun(workspace, first_lane, survey)
+            guess = Conditions(Bytecode(), Allowance())
+            lanes = [ahead(guess) for _ in range(min(jobs, _MOST_AHEAD, len(survey.mutants)))]
             baseline = first_run.establish()
         finally:
             survey.close()
@@ -104,8 +122,9 @@ def open_session(
         _note_mutants(run, workspace, survey)
 
         whole_suite = config.whole_suite if options.whole_suite is None else options.whole_suite
-        settings = Settings(options.jobs or config.jobs or _cores(), whole_suite, config.fork)
+        settings = Settings(jobs, whole_suite, config.fork)
         with Campaign(workspace, survey, baseline, first_run.bytecode, settings) as campaign:
+            campaign.spare_lanes += lanes
             run.tests = [test.id for test in baseline.tests]
             run.remarks += _remarks(campaign, baseline)
             run.remarks += uncollected(project.root, project.sources.skipped, run.tests)

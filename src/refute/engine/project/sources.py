@@ -67,6 +67,16 @@ def find_sources(
     return Sources(sorted(taken), skipped, unasked)
 
 
+def packages_of(root: Path, files: Collection[str]) -> set[str]:
+    """Every name under which one of these files might be imported, or its outermost package."""
+    places = {place for file in files for place in (Path(file), *Path(file).parents[:-1])}
+    return {
+        place.name.removesuffix(".py")
+        for place in places
+        if not place.parent.parts or not (root / place.parent / "__init__.py").exists()
+    }
+
+
 def _overridden(why: Skip, about: str, name: str, asking: Sequence[str]) -> bool:
     if about == name and why in _NEVER_IN_BULK:
         return False

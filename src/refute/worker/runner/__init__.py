@@ -5,6 +5,6 @@ first opened, or before a test. Up to the first moment at which it is reached a 
 nothing, so a child forked there has just the state that a run with the mutant on disk would have.
 """
 
-from .server import main
+from .server import load_ahead, main
 
-__all__ = ["main"]
+__all__ = ["load_ahead", "main"]

@@ -19,11 +19,16 @@ def quicken(tree: str) -> None:
     if slow is None or objects.defined_under(api, tree):
         return
 
+    last: dict[int, tuple[list[str], str]] = {}
+
     def quick(module: Any) -> object:
-        """The same digest, less the sorting of the names."""
+        """The same digest, worked out only when the names have changed."""
         if type(module) is not ModuleType or "__dir__" in (names := module.__dict__):
             return slow(module)
-        return f"{id(module)}-{hash(frozenset(names))}"
+        listed, known = list(names), last.get(id(module))
+        if known is None or known[0] != listed:
+            known = last[id(module)] = listed, f"{id(module)}-{hash(frozenset(names))}"
+        return known[1]
 
     with contextlib.suppress(Exception):  # Another version may take or give something else.
         if quick(contextlib) == slow(contextlib):

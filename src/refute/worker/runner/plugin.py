@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import os
-from collections.abc import Generator
+import sys
+from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from ..messages import Ending, Point, Stage
-from . import frozen_time, identity, items, shrinking
+from . import frozen_time, identity, shrinking
 from .options import neutralise, trim
 
 if TYPE_CHECKING:
@@ -51,7 +53,8 @@ class Plugin:
         recorder = self._recorder if _is_file(collector) else None
         if recorder:
             recorder.collecting()
-        yield
+        with self._only_wanted_methods(collector):
+            yield
         if recorder:
             recorder.collected(collector.nodeid)
 
@@ -64,6 +67,23 @@ class Plugin:
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: Any, name: str) -> list[Any] | None:
         return [] if self._unwanted(f"{collector.nodeid}::{name}") else None
+
+    @contextlib.contextmanager
+    def _only_wanted_methods(self, collector: Any) -> Iterator[None]:
+        """Pytest asks unittest, and no hook, for the tests of a TestCase."""
+        attempt = self._runner.attempt
+        if type(collector).__name__ != "UnitTestCase" or not attempt or attempt.wanted is None:
+            yield
+            return
+        loader = sys.modules["unittest"].TestLoader
+        usual = loader.getTestCaseNames
+        loader.getTestCaseNames = lambda *given: [
+            name for name in usual(*given) if not self._unwanted(f"{collector.nodeid}::{name}")
+        ]
+        try:
+            yield
+        finally:
+            loader.getTestCaseNames = usual
 
     def _unwanted(self, node_id: str) -> bool:
         attempt = self._runner.attempt
@@ -86,7 +106,7 @@ class Plugin:
         frozen_time.quicken(runner.setup.tree)
         if runner.databases.attach():
             identity.assume(session.config, runner.setup)
-        by_index = items.match(session.items, runner.known.ids)
+        by_index = runner.baseline_items.match(session.items)
         if recorder := self._recorder:
             recorder.collection_finished(session)
         elif runner.attempt is None or runner.attempt.trial.widen:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import atexit
+import contextlib
+import importlib
 import json
 import os
 import sys
@@ -24,6 +26,7 @@ from . import frozen_time
 from .attempt import Attempt
 from .forked import Forked
 from .hazards import Hazards, Offsets
+from .items import Items
 from .opened import SourceFiles
 from .plant import Planter
 from .preload import preload
@@ -39,6 +42,14 @@ def main(channel: Channel, job: Message) -> None:
     Runner(channel, Setup(**job)).run()
 
 
+def load_ahead() -> list[str]:
+    """Import pytest while there is nothing else to do, and name the packages now loaded."""
+    sys.path[0] = os.getcwd()
+    with contextlib.suppress(Exception):  # It fails again later, where that is reported.
+        importlib.import_module("pytest")
+    return list({name.partition(".")[0] for name in sys.modules})
+
+
 class Runner:
     """`attempt` is None in the process that pauses, and is the trial in each forked child."""
 
@@ -48,6 +59,7 @@ class Runner:
         if setup.known:
             with open(setup.known, encoding="utf-8") as file:
                 self.known = Known(**json.load(file))
+        self.baseline_items = Items(self.known.ids)
         self.attempt: Attempt | None = None
         self.watch: Watch | None = None
         self.sources = SourceFiles(setup)
