@@ -169,7 +169,7 @@ class Campaign:
         self._drain()
 
     def _open_pools(self) -> None:
-        self._pool = Pool(self._new_lane, self.jobs, self.jobs)
+        self._pool = Pool(self._new_lane, self.jobs, 2 * self.jobs - 1)
         self._waiting_room = Pool(self._new_lane, self.jobs, self.jobs * _WAITING_LANES_A_JOB)
 
     def _new_lane(self) -> Lane:

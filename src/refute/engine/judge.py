@@ -143,7 +143,9 @@ class Judge:
         """
         for _ in range(_MOST_ROUNDS):
             patient |= len(self._stalls) > _MOST_STALLS or UNKNOWN in self._stalls
-            if patient and self._asleep and self._may_hand_over:
+            # A test whose thread is stuck usually waits for it until some timeout of its own.
+            waits = self._asleep or mask_of(self._stalls) & self._baseline.threaded
+            if patient and waits and self._may_hand_over:
                 raise Waits(self._stalls)
             trial = self._ordered(passing_over=[] if patient else self._stalls)
             run = self._lane.run(
