@@ -71,9 +71,11 @@ def mutants_of(root: Path) -> list[tuple[str, dict]]:
 def mutmut(subject: Subject, root: Path, jobs: int) -> Timing:
     paths = [word for word in subject.tests if not word.startswith("-")]
     flags = [word for word in subject.tests if word.startswith("-")]
+    # Its copy holds only what it is told of, and some tests run the project's scripts.
+    copied = paths + [folder.name for folder in root.glob("scripts")]
     with (root / "pyproject.toml").open("a", encoding="utf-8") as file:
         file.write(
-            f"\n[tool.mutmut]\nsource_paths = {[subject.source]}\nalso_copy = {paths}\n"
+            f"\n[tool.mutmut]\nsource_paths = {[subject.source]}\nalso_copy = {copied}\n"
             f"pytest_add_cli_args_test_selection = {paths}\npytest_add_cli_args = {flags}\n"
         )
     seconds = timed(root, root / ".venv/bin/mutmut", "run", "--max-children", jobs)

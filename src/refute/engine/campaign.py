@@ -27,8 +27,9 @@ from refute.worker.mutants.source import decode
 
 CHEAP_ENOUGH = 8.0
 """If the whole suite can run for every mutant in this many seconds, no shortcut is taken."""
-_WAITING_LANES_A_JOB = 3
-"""A lane is dear to start. There are twice as many once the processors have nothing else to do."""
+_MOST_WAITING_LANES_A_JOB = 8
+_STARTING_SECONDS = 1.0
+"""What each job may spend on starting lanes to wait in, while it has other work to do."""
 _STEADINESS_SECONDS, _MOST_STEADINESS_RUNS = 0.5, 8
 _SAME_VALUE = "Wherever the tests run this, it gives the value that the original does."
 _UNREAD = "It runs on import, and no test reads the result."
@@ -170,7 +171,9 @@ class Campaign:
 
     def _open_pools(self) -> None:
         self._pool = Pool(self._new_lane, self.jobs, 2 * self.jobs - 1)
-        self._waiting_room = Pool(self._new_lane, self.jobs, self.jobs * _WAITING_LANES_A_JOB)
+        affordable = int(_STARTING_SECONDS / max(self._baseline.startup, 0.01))
+        lanes = self.jobs * min(max(affordable, 3), _MOST_WAITING_LANES_A_JOB)
+        self._waiting_room = Pool(self._new_lane, self.jobs, lanes)
 
     def _new_lane(self) -> Lane:
         try:
@@ -193,7 +196,7 @@ class Campaign:
             if until is not None and time.monotonic() > until:
                 return False
             if self._pool.drain(0):
-                self._waiting_room.allow(2 * self.jobs * _WAITING_LANES_A_JOB)
+                self._waiting_room.allow(self.jobs * _MOST_WAITING_LANES_A_JOB)
         return True
 
     def _text(self, path: str) -> str:
@@ -257,12 +260,11 @@ class Campaign:
         if not killers:
             return
         self._checked |= killers
-        tests = indices_of(baseline.with_writers(killers))
-        seconds = 0.02 + sum(baseline.tests[index].seconds for index in tests)
+        seconds = 0.02 + baseline.cost(baseline.with_writers(killers))
         times = min(max(int(_STEADINESS_SECONDS / seconds), 1), _MOST_STEADINESS_RUNS)
         point = next(self._targets.points("", 0))
 
-        def work(lane: Lane) -> None:
+        def work(tests: tuple[int, ...], lane: Lane) -> None:
             # Going back would mean starting pytest again, and flakiness shows from anywhere.
             trial = Trial(max(point, lane.position), tests=tests, limit=baseline.limit)
             while True:
@@ -273,7 +275,10 @@ class Campaign:
                 elif outcome is not Unmutated.FLAKY or mask_of(trial.ignore) == steadiness.flaky:
                     return
 
-        self._pool.add(point, work)
+        parts = self.jobs if times == 1 else 1
+        for part in filter(None, (indices_of(killers)[start::parts] for start in range(parts))):
+            tests = indices_of(baseline.with_writers(mask_of(part)))
+            self._pool.add(point, functools.partial(work, tests))
         self._drain()
 
 

@@ -127,6 +127,7 @@ class Plugin:
         runner = self._runner
         if not len(by_index) == len(session.items) == len(runner.known.ids):
             runner.refuse("pytest collected other tests than in the baseline")
+        runner.stop_watching_imports()
         # Done once here, or else by every child.
         for item in session.items:
             _ = item.location

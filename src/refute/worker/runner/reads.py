@@ -24,6 +24,7 @@ _ONLOOKERS = frozenset(
 )
 _WORKER = __name__.rsplit(".", 2)[0]
 _ATTRIBUTE_EVENTS = ("object.__getattr__", "object.__setattr__")
+_EVENTS = frozenset({*_ATTRIBUTE_EVENTS, "open", "subprocess.Popen"})
 _DEFAULTS = ("__defaults__", "__kwdefaults__")
 _ABOUT_THE_COMMIT = ("describe", "rev-parse", "rev-list", "config", "log", "show", "branch")
 _LOADERS = ("importlib._bootstrap", "_frozen_importlib", "_pytest.assertion.rewrite")
@@ -83,6 +84,8 @@ class Reads:
         return kept
 
     def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event not in _EVENTS:
+            return
         if event in _ATTRIBUTE_EVENTS and arguments[1] in _DEFAULTS:
             self._note_signature(arguments[0])
         if event == "subprocess.Popen" and not (self._busy or self.testing):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import functools
 import importlib
 import json
 import os
@@ -77,6 +78,7 @@ class Runner:
         self._pending: Trial | None = None
         self._paused = self._warm = False
         self._opened: set[str] = set()
+        self._hook = functools.partial(self._before_open)
         self._pid = os.getpid()
         audit.install()
         self.hazards = Hazards(self.databases.harmless)
@@ -89,8 +91,8 @@ class Runner:
         sys.executable = self.setup.executable
         redirect.install(self.setup.redirects)
         self.pause(START)
-        if self.attempt is None:
-            sys.addaudithook(self._before_open)
+        if self.attempt is None and self._pending and self._pending.point.stage is Stage.IMPORT:
+            sys.addaudithook(self._hook)
         status, message = self._run_pytest()
         if self.attempt is None:
             self.refuse(f"pytest ended with status {status} before this point. {message}")
@@ -118,6 +120,10 @@ class Runner:
     def watching(self, items: Iterable[Any]) -> Watch:
         files = {str(item.path) for item in items}
         return Watch(self.setup, self.disk, self.seeding, self.databases, files)
+
+    def stop_watching_imports(self) -> None:
+        """An audit hook is called even for each `id()`, and can be emptied but not removed."""
+        self._hook.__setstate__((dict[str, None]().get, (), {}, None))  # type: ignore[attr-defined]
 
     def _before_open(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event != "open" or self.attempt or self._paused:
@@ -200,6 +206,7 @@ class Runner:
         for channel in (ours, self._channel, *([self._scout.channel] if self._scout else [])):
             channel.close()
         self._channel, self._scout = theirs, None
+        self.stop_watching_imports()
         self.databases.trial = trial
         self.hazards.own(theirs)
         self.hazards.loops.after_fork()

@@ -148,7 +148,10 @@ class Memory:
                 suspects += batch.entries
         changed = [entry for entry in suspects if entry.differs()]
         before = [entry.refresh() for entry in changed]
-        self._batches = steady + batched(suspects)
+        # What changed once tends to change again, and then spoils only a small batch.
+        moved = set(changed)
+        quiet = [entry for entry in suspects if entry not in moved]
+        self._batches = steady + batched(quiet) + batched(changed)
         try:
             found = [
                 self._describe(entry, *old) for entry, old in zip(changed, before, strict=True)
