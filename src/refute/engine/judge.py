@@ -259,7 +259,7 @@ class Judge:
         tests = self._baseline.with_writers(chancy) & ~between(0, self._first)
         trial = self._reusing(self._alone(list(indices_of(tests))))
         # A throw that stalls has not passed, and that is all that a kill asks of it.
-        trial = dataclasses.replace(trial, echo=False, grace=_GUESS_GRACE if caught else None)
+        trial = dataclasses.replace(trial, grace=_GUESS_GRACE if caught else None)
         throws = min(int(_THROWING_SECONDS / (self._baseline.cost(tests) + 0.01)) + 2, _MOST_THROWS)
         runs = (self._lane.run(trial).report.ending for _ in range(throws))
         return all(

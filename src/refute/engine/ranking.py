@@ -73,6 +73,8 @@ class Ranking:
             yield from [test for test, _ in ranked if pool >> test & 1][:4]
         if target.early:
             yield from self._named_in(target.text, usable)
+            # An imported mutant's control is a process of its own, which an old killer has had.
+            yield from [test for test, _ in self._kills[file].most_common() if pool >> test & 1][:1]
         key = pool, target.function
         if key not in self._orders:
             self._orders[key] = self._in_order(pool, target.function)[:_MOST_GUESSES]
@@ -94,7 +96,9 @@ class Ranking:
             name = self._stems[test].rpartition("::")[2]
             seen[name] += 1
             shared = len(words & self._words[self._stems[test]])
-            dear = self._tests[test].seconds > _SECONDS or self._tests[test].random
+            about = self._tests[test]
+            # These need more runs to confirm a kill, tend to stall, or spoil the process.
+            dear = about.seconds > _SECONDS or about.random or about.threads or bool(about.trace)
             return dear, seen[name], -shared
 
         def likeness(test: int) -> tuple[float, ...]:
