@@ -2,6 +2,7 @@
 
 import dataclasses
 import shlex
+from types import SimpleNamespace
 
 import click
 import pytest
@@ -16,7 +17,7 @@ from refute.reports import terminal
 from refute.run.accepted_actions import accept_all, accept_ids, prune
 from refute.run.accepted_file import NAME, read
 from refute.run.checks import run_checks
-from refute.run.registry import CHECKS, Check
+from refute.run.registry import CHECKS
 
 A = Finding("aa11", "odd", Standing.UNVERIFIED, "A is odd.", "a.py", 1)
 B = Finding("ab22", "wrong", Standing.REFUTED, "B is wrong.", "b.py", 1)
@@ -27,7 +28,7 @@ def run(tmp_path, monkeypatch):
     for name in ("a.py", "b.py", "refute.toml"):
         (tmp_path / name).touch()
     for name in ("one", "two"):
-        monkeypatch.setitem(CHECKS, name, Check(lambda _, result: result, lambda *_: []))
+        monkeypatch.setitem(CHECKS, name, SimpleNamespace(run=lambda _, result: result))
 
     def run(*findings, name="one", completed=1, **fields):
         result = Result(name, 1, completed, findings, **fields)

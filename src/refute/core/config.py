@@ -4,7 +4,8 @@ from pathlib import Path
 
 from refute.core import git, toml_file
 from refute.core.errors import UsageError
-from refute.core.settings import Config, MutateConfig
+from refute.core.settings import Config
+from refute.core.tables.mutate import MutateConfig
 
 __all__ = ["Config", "MutateConfig", "find_root", "load_config"]
 

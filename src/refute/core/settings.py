@@ -1,58 +1,9 @@
-"""What can be configured. A new table is one dataclass here and one field of `Config`.
-
-These are plain frozen dataclasses that pydantic validates. Importing pydantic takes longer than
-all else before the tests start, and this way a project with no configuration never pays for it.
-"""
+"""What can be configured. A new table is one file in `tables` and one field here."""
 
 from dataclasses import dataclass, field
 
-from refute.core.fault import Fault
-
-_POSITIVE = {"gt": 0}
-
-
-class Table:
-    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
-
-
-@dataclass(frozen=True)
-class FaultConfig(Fault):
-    name: str = ""
-    tests: list[str] = field(default_factory=list)
-    """Those expected to catch it. Empty means the suite."""
-
-    @property
-    def identity(self) -> tuple[object, ...]:
-        change = self.file, self.find, self.replace, self.append, *self.tests
-        return (self.name,) if self.name else change
-
-
-@dataclass(frozen=True)
-class LayerConfig(Table):
-    paths: list[str] = field(default_factory=list)
-    marker: str = ""
-    """An expression, as for pytest's `-m`."""
-
-    def __post_init__(self) -> None:
-        if not self.paths and not self.marker.strip():
-            raise ValueError("give `paths`, `marker` or both")
-
-
-@dataclass(frozen=True)
-class MutateConfig(Table):
-    paths: list[str] = field(default_factory=list)
-    exclude: list[str] = field(default_factory=list)
-    operators: list[str] = field(default_factory=list)
-    """Empty means all of them."""
-    skip_operators: list[str] = field(default_factory=list)
-    pytest_args: list[str] = field(default_factory=list)
-    jobs: int | None = field(default=None, metadata=_POSITIVE)
-    whole_suite: bool | None = None
-    fork: bool = True
-    memory_mb: int | None = field(default=None, metadata=_POSITIVE)
-    min_score: float | None = field(default=None, metadata={"ge": 0, "le": 100})
-    faults: list[FaultConfig] = field(default_factory=list)
-    layers: dict[str, LayerConfig] = field(default_factory=dict)
+from refute.core.tables import Table
+from refute.core.tables.mutate import MutateConfig
 
 
 @dataclass(frozen=True)

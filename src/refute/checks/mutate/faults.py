@@ -13,7 +13,7 @@ from refute.checks.mutate.session import Session
 from refute.core.context import Progress
 from refute.core.fault import CannotPlant
 from refute.core.finding import Finding, Standing, finding_id
-from refute.core.settings import FaultConfig
+from refute.core.tables.mutate import FaultConfig
 from refute.core.words import counted
 from refute.engine.baseline import Status
 from refute.engine.hand_written import decide

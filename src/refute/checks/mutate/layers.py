@@ -12,7 +12,7 @@ from refute.checks.mutate.session import Session, open_session
 from refute.checks.mutate.tally import Tally
 from refute.core.context import Context
 from refute.core.errors import CannotCheck
-from refute.core.settings import LayerConfig
+from refute.core.tables.mutate import LayerConfig
 from refute.engine.project.globs import matches
 from refute.engine.verdict import Fate
 from refute.engine.workspace import Project

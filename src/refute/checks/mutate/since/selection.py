@@ -13,7 +13,7 @@ from refute.checks.mutate.subset import narrow
 from refute.core.changes import changes_since
 from refute.core.config import FILES as CONFIGURATION
 from refute.core.context import Context
-from refute.core.settings import FaultConfig
+from refute.core.tables.mutate import FaultConfig
 from refute.engine.survey import Probed, Survey
 from refute.engine.workspace import Project
 
