@@ -45,9 +45,10 @@ def test_two_workers_agree_with_plain_pytest_and_with_one(two_workers, cluster):
     since = len(cluster.log())
     alone = project.mutate("--jobs=1", "shop/stock.py")
     assert len(alone.mutants) == 5
-    # For the baseline, the worker, and the last unmutated run of the killers. A database that a
-    # mutant had spoilt would have to be set up again.
-    assert len(re.findall(r'CREATE DATABASE "\w+" *\n', cluster.log()[since:])) == 3
+    # The worker puts back what a mutant has wrecked, and does not set its database up again.
+    _, *between_wrecks, _ = cluster.log()[since:].split("DROP TABLE proof")
+    assert between_wrecks
+    assert not re.findall(r'CREATE DATABASE "\w+" *\n', "".join(between_wrecks))
     assert statuses(alone).items() <= statuses(run).items()
 
 
