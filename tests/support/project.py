@@ -78,7 +78,13 @@ class Project:
         return subprocess.CompletedProcess(arguments, process.returncode, stdout, stderr)
 
     def mutate(
-        self, *arguments, operators=("arithmetic",), whole_suite=False, cwd=".", cache=False
+        self,
+        *arguments,
+        operators=("arithmetic",),
+        whole_suite=False,
+        cwd=".",
+        cache=False,
+        witnesses=False,
     ):
         """Run `refute mutate` and read its reports. With no `operators` it uses them all.
 
@@ -94,6 +100,7 @@ class Project:
             "--whole-suite" if whole_suite else "--no-whole-suite",
             *(f"--operator={operator}" for operator in operators),
             *([] if cache else ["--no-cache"]),
+            *([] if witnesses else ["--no-witnesses"]),
             *arguments,
             cwd=cwd,
         )

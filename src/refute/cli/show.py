@@ -3,23 +3,39 @@
 import click
 
 from refute.cli.check_command import project_root, say
+from refute.core.errors import UsageError
 
 
 @click.command()
 @click.argument("identity", metavar="ID")
 @click.option("--all", "everything", is_flag=True, help="List every test, however many.")
-def show(identity: str, everything: bool) -> int:
+@click.option("--test", "only_test", is_flag=True, help="Print only its test, to save in a file.")
+def show(identity: str, everything: bool, only_test: bool) -> int:
     """Show one finding or mutant of the last run in full. The start of its id is enough."""
     from refute.reports import terminal
     from refute.run.lookup import look_up
 
     found = look_up(project_root(), identity, everything)
+    test = found.finding.test.splitlines() if found.finding else []
+    changed = terminal.harmless(f"{found.changed} has changed since that run.")
+    if only_test:
+        if not test:
+            raise UsageError(f"{identity} has no test. See `refute show {identity}`.")
+        say("\n".join(map(terminal.harmless, test)))
+        if found.changed:
+            click.echo(changed, err=True)
+        return 0
     if found.lines:
         say("\n".join(map(terminal.styled, found.lines)))
+        if found.finding and found.finding.also:
+            others = ", ".join(each.id for each in found.finding.also)
+            say(f"\nThe same test shows {others}.")
         if found.finding and found.finding.accepted:
             say("\n".join(["", *terminal.acceptance(found.finding)]))
     elif found.finding:
         say("\n".join(terminal.finding_lines(found.finding)))
+        if test:
+            say("\n".join(terminal.harmless(f"    {line}".rstrip()) for line in ["", *test]))
     if found.changed:
-        say(terminal.harmless(f"\n{found.changed} has changed since that run."))
+        say(f"\n{changed}")
     return 0

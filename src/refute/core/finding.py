@@ -2,7 +2,7 @@
 
 import enum
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 class Standing(enum.Enum):
@@ -31,6 +31,18 @@ class Finding:
     """False if no entry may excuse it, as for a missed threshold or work that was not done."""
     accepted: str | None = None
     """The user's reason for letting it stay, which has made it a note. No check sets this."""
+    test: str = ""
+    """A pytest module that shows it, and that has been run."""
+    also: tuple["Finding", ...] = ()
+    """Others that the same test shows. They are reported with it, and accepted one by one."""
+
+    @property
+    def members(self) -> tuple["Finding", ...]:
+        return replace(self, also=()), *self.also
+
+    def as_a_note(self, accepted: str | None = None) -> "Finding":
+        also = tuple(each.as_a_note(accepted) for each in self.also)
+        return replace(self, outcome=Standing.NOTE, accepted=accepted, also=also)
 
 
 def finding_id(*identity: object) -> str:

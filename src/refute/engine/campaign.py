@@ -70,7 +70,7 @@ class Campaign:
         self._workspace, self._baseline = workspace, baseline
         known = workspace.scratch.folder / "known.json"
         known.write_text(json.dumps(vars(baseline.known())), encoding="ascii")
-        self._conditions = Conditions(bytecode, baseline.allowance, known)
+        self.conditions = Conditions(bytecode, baseline.allowance, known)
         if (whole := settings.whole_suite) is None:
             each = baseline.startup / 4 + sum(test.seconds for test in baseline.tests)
             whole = len(survey.mutants) * each <= CHEAP_ENOUGH
@@ -179,8 +179,8 @@ class Campaign:
         try:
             lane = self.spare_lanes.pop()
         except IndexError:
-            return Lane(self._workspace, self._conditions)
-        lane.conditions = self._conditions
+            return Lane(self._workspace, self.conditions)
+        lane.conditions = self.conditions
         return lane
 
     def _close_pools(self) -> None:

@@ -43,6 +43,7 @@ class Conditions:
     allowance: Allowance | None = None
     known: Path | None = None
     marks: Path | None = None
+    aide: Message | None = None
 
 
 class Lane:
@@ -63,6 +64,10 @@ class Lane:
         self._worker: Worker | None = None
         self._identity = 0
         self._ahead: tuple[Policy, Worker] | None = None
+
+    @property
+    def started(self) -> bool:
+        return self._worker is not None
 
     def start_ahead(self) -> None:
         """Have a runner load pytest now, in case the first trial finds the same sandbox needed."""
@@ -153,6 +158,7 @@ class Lane:
             databases=os.fspath(databases.folder or ""),
             databases_mark=databases.mark,
             separate=list(conditions.allowance.separate if conditions.allowance else ()),
+            aide=conditions.aide,
         )
         worker = self._started_ahead() or workspace.start("runner", copy, self._policy())
         return worker.greet(vars(setup))

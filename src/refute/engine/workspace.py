@@ -66,6 +66,8 @@ class Workspace:
     scratch: Scratch
     imports: ImportPlan
     databases: Databases
+    hash_seed: int | None = None
+    """In place of the user's."""
 
     def start(self, job: str, copy: Copy, policy: Policy | None = None) -> Worker:
         """Start one of the worker's jobs in `copy`. What it prints goes to `output(copy)`."""
@@ -110,8 +112,8 @@ class Workspace:
             key: value for key, value in os.environ.items() if not key.startswith(_NOT_INHERITED)
         }
         # Every process must iterate sets in one order, or the baseline says nothing of the others.
-        if env.get("PYTHONHASHSEED", "random") == "random":
-            env["PYTHONHASHSEED"] = "0"
+        if self.hash_seed or env.get("PYTHONHASHSEED", "random") == "random":
+            env["PYTHONHASHSEED"] = str(self.hash_seed or 0)
         env |= {"TMPDIR": str(copy.tmp), "PWD": str(copy.tree), "PYTHONDONTWRITEBYTECODE": "1"}
         return env | self.imports.environment(copy)
 

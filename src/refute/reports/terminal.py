@@ -47,6 +47,10 @@ def finding_lines(finding: Finding) -> Iterator[str]:
     yield f"{click.style(harmless(place), bold=True)}  {rule}{within}" if place else rule
     yield from (styled(f"    {line}") for line in _around_the_change(finding.diff))
     yield from (f"    {harmless(line)}".rstrip() for line in finding.message.split("\n"))
+    if finding.also:
+        lines = sorted({each.line for each in finding.also if each.line})
+        where = f"line{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}"
+        yield f"    Its test also shows {counted(len(finding.also), 'other')}, on {where}."
     yield from (f"    {line}" for line in acceptance(finding))
     if finding.next:
         yield f"    Next: {harmless(finding.next)}"

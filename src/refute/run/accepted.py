@@ -14,12 +14,14 @@ STALE = "accepted-stale"
 def marked(check: str, findings: Iterable[Finding], file: AcceptedFile) -> list[Finding]:
     """The findings of a check that ran, in order, with the accepted ones turned into notes."""
     reasons = {entry.key: entry.reason for entry in file.entries}
-    return [
-        dataclasses.replace(finding, outcome=Standing.NOTE, accepted=reason)
-        if finding.acceptable and (reason := reasons.get(key_of(check, finding)))
-        else finding
-        for finding in findings
-    ]
+    result = []
+    for finding in findings:
+        by_reason: dict[str | None, list[Finding]] = {}
+        for member in finding.members:
+            reason = reasons.get(key_of(check, member)) if member.acceptable else None
+            by_reason.setdefault(reason, []).append(member.as_a_note(reason) if reason else member)
+        result += [dataclasses.replace(x, also=tuple(rest)) for x, *rest in by_reason.values()]
+    return result
 
 
 def applied(result: Result, file: AcceptedFile) -> Result:
@@ -35,7 +37,8 @@ def stale(result: Result, file: AcceptedFile) -> list[Placed]:
     """The entries that this run could have matched, and did not."""
     if not result.completed:
         return []
-    found = {key_of(result.name, finding) for finding in result.findings if finding.acceptable}
+    members = (member for finding in result.findings for member in finding.members)
+    found = {key_of(result.name, member) for member in members if member.acceptable}
     unread = {finding.path for finding in result.findings if finding.rule == "file-unreadable"}
     return [
         placed

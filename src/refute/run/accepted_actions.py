@@ -30,7 +30,7 @@ def accept_ids(root: Path, starts: Sequence[str], reason: str) -> Accepted:
     runs = saved_runs(root)
     by_id: dict[str, _Chosen] = {}
     for run in runs:
-        for finding in run.findings:
+        for finding in (each for first in run.findings for each in (first, *first.also)):
             by_id.setdefault(finding.id, []).append((run, finding))
     subjects = {identity for run in runs for identity in run.details.get("subjects", ())}
     chosen = []
@@ -95,7 +95,8 @@ def _refusal(run: LastRun, finding: Finding) -> str | None:
 def _record(root: Path, chosen: _Chosen, reason: str) -> tuple[Counter[str], int]:
     if not is_reason(reason):
         raise UsageError("--reason holds no words. Say why these findings may stay.")
-    by_key = {key_of(run.check, finding): (run, finding) for run, finding in chosen}
+    members = ((run, member) for run, finding in chosen for member in finding.members)
+    by_key = {key_of(run.check, member): (run, member) for run, member in members}
     with accepted_edit.sole_editor(root):
         file = accepted_file.read(root)
         known = {entry.key for entry in file.entries}

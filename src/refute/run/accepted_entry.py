@@ -14,6 +14,8 @@ BY_NAME = "Each entry names one finding by its id, as `refute accept` writes it.
 _REQUIRED = ("id", "check", "rule", "reason")
 _COUNTS = re.compile(r"count|max|limit|total|threshold|number", re.IGNORECASE)
 _WIDEST = 100
+# A survivor is the same one whether or not a run searches for its witness, or finds it.
+_SAME_AS = {"mutant-survived": "mutant-unproven"}
 
 Key = tuple[str, str, str]
 """A check, an id and a rule."""
@@ -31,7 +33,7 @@ class Entry:
 
     @property
     def key(self) -> Key:
-        return self.check, self.id, self.rule
+        return self.check, self.id, _SAME_AS.get(self.rule, self.rule)
 
     @property
     def order(self) -> tuple[str, ...]:
@@ -46,7 +48,7 @@ class BadEntry(Exception):
 
 
 def key_of(check: str, finding: Finding) -> Key:
-    return check, finding.id, finding.rule
+    return check, finding.id, _SAME_AS.get(finding.rule, finding.rule)
 
 
 def is_reason(text: str) -> bool:

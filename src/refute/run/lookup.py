@@ -28,9 +28,10 @@ def look_up(root: Path, start: str, everything: bool) -> Found:
     }
     identity = whole_id(start, runs)
     run = runs[identity]
-    finding = next((each for each in run.findings if each.id == identity), None)
+    members = (member for each in run.findings for member in (each, *each.also))
+    finding = next((each for each in members if each.id == identity), None)
     if finding and run.ran:
-        [finding] = accepted.marked(run.check, [finding], accepted_file.read(root))
+        finding, *_ = accepted.marked(run.check, [finding], accepted_file.read(root))
     subject = run.details.get("subjects", {}).get(identity)
     lines = CHECKS[run.check].show(run.details, identity, everything) if subject else []
     path = subject["path"] if subject else finding.path if finding else None

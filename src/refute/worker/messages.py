@@ -99,6 +99,8 @@ class Trial:
     """Seconds for the whole trial, not counting time spent waiting for a processor."""
     grace: float | None = None
     """Give up on a test that runs this many seconds past a few times its usual duration."""
+    task: Message | None = None
+    """For the runner's aide, whose answer comes back in the report's record."""
 
     def to_wire(self) -> Message:
         point, edit = self.point, self.edit
@@ -224,3 +226,5 @@ class Setup:
     """For the name of each database made on a server. Without it, none would be dropped."""
     separate: list[str] = field(default_factory=list)
     """The servers at which the baseline used no database but its own."""
+    aide: Message | None = None
+    """What to tell the plugin that records calls and searches for witnesses, if it is wanted."""

@@ -73,10 +73,10 @@ def _try_selection(
         open_session(run, project, context, options, surveyed) as session,
         saved.during(session),
     ):
-        mutants = change.mutants(session) if change else session.survey.mutants
-        hand = deal.take(session, mutants, context, options) if options.shard else None
-        mutants = hand.mutants if hand else mutants
-        if hand is None or hand.number == 1:
+        selected = change.mutants(session) if change else session.survey.mutants
+        hand = deal.take(session, selected, context, options) if options.shard else None
+        mutants, leading = hand.mutants if hand else selected, hand is None or hand.number == 1
+        if leading:
             faults.try_faults(session, by_hand, context.progress)
         context.progress.stage("Trying mutants", len(mutants))
         count = Tally(context.progress).count
@@ -86,6 +86,11 @@ def _try_selection(
             session.judge(mutants, count)
         else:
             budget.spend(session, mutants, count, until)
+        if options.witnesses:
+            from refute.checks.mutate.witnesses.seek import seek
+
+            with saved.searches() as earlier:
+                seek(session, context, selected if leading else (), earlier, until)
         planned = layers.plan(session, context.config.mutate.layers) if options.by_layer else []
     layers.measure(run, planned, context, options)
     return hand

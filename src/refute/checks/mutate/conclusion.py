@@ -1,6 +1,5 @@
 """The Result of a mutation run, however its verdicts were come by."""
 
-import dataclasses
 import functools
 
 from refute.checks.mutate import details, findings, summary
@@ -10,17 +9,15 @@ from refute.core.result import Result
 from refute.engine.verdict import Fate, Verdict
 
 NAME = "mutate"
-_SCORED = ("code-untested", "mutant-unproven", "mutant-undecided", "mutant-not-tried")
+_SCORED = {"code-untested", "mutant-survived", "mutant-unproven"}
+_SCORED |= {"mutant-undecided", "mutant-not-tried"}
 
 
 def conclude(run: MutationRun, min_score: float | None = None) -> Result:
     _withhold_what_the_controls_refute(run)
     found = findings.of(run)
     if min_score is not None and run.score is not None:
-        notes = [
-            dataclasses.replace(each, outcome=Standing.NOTE) if each.rule in _SCORED else each
-            for each in found
-        ]
+        notes = [each.as_a_note() if each.rule in _SCORED else each for each in found]
         found = (*_below(run, min_score), *notes)
     decided = {key for key, verdict in run.verdicts.items() if verdict.fate is not Fate.UNDECIDED}
     unfinished = {mutant.path for mutant in run.mutants if mutant.id not in decided}

@@ -6,6 +6,7 @@ from typing import Any
 from refute.checks.mutate.diff import diff_of
 from refute.checks.mutate.findings import untested_stretches
 from refute.checks.mutate.run import MutationRun
+from refute.checks.mutate.witnesses.report import account
 from refute.core.words import counted
 from refute.engine.masks import indices_of
 from refute.engine.verdict import Fate
@@ -30,6 +31,9 @@ def keep(run: MutationRun) -> dict[str, Any]:
         }
         for mutant, verdict in run.judged(*Fate)
     }
+    for key, sought in run.searches.sought.items():
+        shown = [sought.words, "", *_indented(sought.test.splitlines())]
+        subjects[key]["search"] = shown if sought.test else [account(sought)]
     for identity, stretch in untested_stretches(run).items():
         subjects[identity] = {"path": stretch[0].path, "mutants": [each.id for each in stretch]}
     return {"tests": run.tests, "subjects": subjects}
@@ -58,7 +62,7 @@ def show(details: Mapping[str, Any], identity: str, everything: bool) -> list[st
         said += _indented(tests if everything else tests[:_MOST_TESTS])
         if not everything and len(tests) > _MOST_TESTS:
             said += _indented([f"and {len(tests) - _MOST_TESTS} more: add --all to list them"])
-    return said
+    return [*said, *(["", *subject["search"]] if "search" in subject else ())]
 
 
 def _change(details: Mapping[str, Any], identity: str) -> list[str]:
@@ -68,4 +72,4 @@ def _change(details: Mapping[str, Any], identity: str) -> list[str]:
 
 
 def _indented(lines: list[str]) -> list[str]:
-    return [f"    {line}" for line in lines]
+    return [f"    {line}".rstrip() for line in lines]

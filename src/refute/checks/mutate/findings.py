@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from refute.checks.mutate import extras
 from refute.checks.mutate.diff import diff_of
 from refute.checks.mutate.run import MutationRun
+from refute.checks.mutate.witnesses import report as witnesses
 from refute.core.finding import Finding, Standing, finding_id
 from refute.core.words import counted
 from refute.engine.verdict import Fate, Verdict
@@ -40,8 +41,11 @@ def weight(mutant: Mutant) -> int:
 def of(run: MutationRun) -> tuple[Finding, ...]:
     if not run.trusted:
         return (*_misbehaving(run), *unreadable(run))
-    worst = (*extras.findings(run), *_untested(run), *unreadable(run), *_survivors(run))
-    return (*worst, *_undecided(run), *_untried(run), *_flaky(run))
+    witnessed, unproven = witnesses.survivors(run, _survivors(run))
+    worst = (*extras.findings(run), *witnesses.missing(run, Standing.REFUTED), *witnessed)
+    worst += (*_untested(run), *unreadable(run), *unproven, *_undecided(run), *_untried(run))
+    rest = (*witnesses.missing(run, Standing.UNVERIFIED), *witnesses.missing(run, Standing.NOTE))
+    return (*worst, *rest, *_flaky(run))
 
 
 def untested_stretches(run: MutationRun) -> dict[str, list[Mutant]]:

@@ -28,6 +28,10 @@ def write(path: Path, run: MutationRun, root: Path) -> None:
     layers = {layer.name: set(layer.caught) for layer in run.layers}
     for mutant in run.mutants:
         entry = _entry(mutant, run.verdicts.get(mutant.id), run.tests)
+        if (sought := run.searches.sought.get(mutant.id)) and sought.test:
+            entry["witness"] = {"test": sought.test, "shows": sought.words}
+        elif sought and sought.hint:
+            entry["hint"] = {"kind": sought.hint, "shows": sought.words}
         if layers:
             entry["killedByLayers"] = [name for name, ids in layers.items() if mutant.id in ids]
         files[mutant.path]["mutants"].append(entry)

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
+from refute.checks.mutate.witnesses.model import Searches
 from refute.core.finding import Finding
 from refute.engine.survey import Unreadable
 from refute.engine.verdict import Fate, Verdict
@@ -73,6 +74,7 @@ class MutationRun:
     since: Since | None = None
     faults: list[FaultResult] = field(default_factory=list)
     layers: list[LayerResult] = field(default_factory=list)
+    searches: Searches = field(default_factory=Searches)
     reused: int = 0
     """How many of the verdicts were saved by an earlier run."""
     jobs: int = 1

@@ -10,6 +10,7 @@ from refute.checks.mutate.options import Options
 from refute.checks.mutate.run import MutationRun
 from refute.checks.mutate.session import Session, operators
 from refute.checks.mutate.wire import run_from_json, run_to_json
+from refute.checks.mutate.witnesses.model import OUT_OF_TIME
 from refute.core.context import Context
 from refute.core.errors import CannotCheck
 from refute.engine.judge import BY_CHANCE
@@ -24,6 +25,7 @@ from refute.engine.verdict import Fate
 from refute.engine.workspace import Project
 
 _MOST_NAMED = 3
+_MOST_SEARCHES = 10_000
 
 
 class Saved:
@@ -39,7 +41,8 @@ class Saved:
         chosen = [operator.value for operator in operators(context, options)]
         self._whole = not (options.by_layer or options.shard or options.cluster)
         """Whether all that the run reports is found here, in this session."""
-        self._key = digest(self._surroundings, chosen, project.sources, options.paths, run.since)
+        asked = chosen, project.sources, options.paths, run.since, options.witnesses
+        self._key = digest(self._surroundings, *asked)
 
     def replay(self) -> bool:
         """Fill the run with no session, if the same was asked before and nothing has changed."""
@@ -72,6 +75,18 @@ class Saved:
             with self._keeping(session, tree, inputs):
                 yield
         self._run.remarks += self._store.notices
+
+    @contextlib.contextmanager
+    def searches(self) -> Iterator[dict[str, Any]]:
+        """Each survivor's last search for a witness, by id. What it found is always run again."""
+        key = digest(self._surroundings)
+        earlier = (self._store.note("searches", key) if self._options.cache else None) or {}
+        try:
+            yield earlier
+        finally:
+            if self._options.cache:
+                newest = list(earlier.copy().items())[-_MOST_SEARCHES:]
+                self._store.put_note("searches", key, dict(newest))
 
     @contextlib.contextmanager
     def _keeping(self, session: Session, tree: Tree, inputs: Inputs) -> Iterator[None]:
@@ -140,6 +155,7 @@ class Saved:
 def _is_final(run: MutationRun) -> bool:
     """Whether another run could decide no more."""
     open_ = {verdict.reason for _, verdict in run.judged(Fate.UNDECIDED)} - {BY_CHANCE}
+    open_ |= {run.searches.trouble} & {OUT_OF_TIME}
     return not (open_ or run.untried or any(each.fate == "undecided" for each in run.faults))
 
 

@@ -41,6 +41,8 @@ class Session:
     first_run: FirstRun
     baseline: Baseline
     campaign: Campaign
+    jobs: int
+    """As asked for. Mutants get fewer if the tests share something outside."""
 
     def judge(
         self,
@@ -129,7 +131,7 @@ def open_session(
             run.remarks += _remarks(campaign, baseline)
             run.remarks += uncollected(project.root, project.sources.skipped, run.tests)
             run.jobs = campaign.jobs
-            yield Session(run, workspace, survey, first_run, baseline, campaign)
+            yield Session(run, workspace, survey, first_run, baseline, campaign, jobs)
 
 
 def operators(context: Context, options: Options) -> list[Operator]:

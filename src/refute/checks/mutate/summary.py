@@ -5,6 +5,7 @@ from typing import Any
 
 from refute.checks.mutate import extras
 from refute.checks.mutate.run import MutationRun
+from refute.checks.mutate.witnesses import report as witnesses
 from refute.core.words import counted, duration
 from refute.engine.verdict import Fate
 
@@ -32,6 +33,7 @@ def measurements(run: MutationRun) -> dict[str, Any]:
         "controls_misbehaved": sum(not control.behaved for control in run.controls),
         "jobs": run.jobs,
         "seconds": round(run.seconds, 2),
+        **witnesses.measurements(run),
         **extras.measurements(run),
     }
 
@@ -53,6 +55,7 @@ def lines(run: MutationRun) -> tuple[str, ...]:
         f"{counted(len(run.tests), 'test')}, {counted(run.jobs, 'worker')}, "
         f"{duration(run.seconds)}{controls}."
     )
+    said += witnesses.lines(run)
     if run.reused:
         said.append(f"Reused {counted(run.reused, 'saved verdict')}. --no-cache tries all afresh.")
     if run.left_out:

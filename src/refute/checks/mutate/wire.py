@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from refute.checks.mutate.run import ControlResult, FaultResult, LayerResult, MutationRun, Since
+from refute.checks.mutate.witnesses.model import Searches
 from refute.core.wire import finding_from_json, finding_to_json
 from refute.engine.survey import Unreadable
 from refute.engine.verdict import Verdict
@@ -23,6 +24,7 @@ def run_to_json(run: MutationRun) -> dict[str, Any]:
             for fault in run.faults
         ],
         "layers": [vars(layer) for layer in run.layers],
+        "searches": run.searches.to_wire(),
     }
 
 
@@ -42,5 +44,6 @@ def run_from_json(kept: dict[str, Any]) -> MutationRun:
             for each in kept["faults"]
         ],
         "layers": [LayerResult(**layer) for layer in kept["layers"]],
+        "searches": Searches.from_wire(kept["searches"]),
     }
     return MutationRun(**fields)

@@ -42,5 +42,7 @@ class MutateConfig(Table):
     fork: bool = True
     memory_mb: int | None = field(default=None, metadata=POSITIVE)
     min_score: float | None = field(default=None, metadata={"ge": 0, "le": 100})
+    thread_safe: list[str] = field(default_factory=list)
+    """Classes to search for races although they hold no lock."""
     faults: list[FaultConfig] = field(default_factory=list)
     layers: dict[str, LayerConfig] = field(default_factory=dict)

@@ -20,7 +20,7 @@ FORMAT = 1
 NAME = "verdicts.sqlite"
 MOST_VERDICTS = 100_000
 MOST_GROUNDS = 4
-MOST_NOTES = {"run": 4, "setting": 16, "common": 1}
+MOST_NOTES = {"run": 4, "setting": 16, "common": 1, "searches": 2}
 _PATIENCE = 10.0
 _SCHEMA = f"""
 BEGIN;

@@ -6,11 +6,11 @@ import functools
 import os
 import resource
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from ..channel import Channel, Closed
+from ..channel import Channel, Closed, Message
 from ..messages import OPAQUE, ORDER_MATTERS, UNKNOWN, Ending, Report, Stage, Trial, is_local, stem
 from . import stuck
 from .clock import now
@@ -39,6 +39,8 @@ class Attempt:
         self.recorder = recorder
         self.failure: Failure | None = None
         """The first failure of the test that is running."""
+        self.answer: Callable[[], Message] | None = None
+        """Gives the answer to the trial's task."""
         self._runner, self._swap, self._out = runner, swap, out
         self._known, self._progress = runner.known, runner.progress
         self._pid = os.getpid()
@@ -240,6 +242,8 @@ class Attempt:
         if ending is Ending.PASSED:
             index, name = UNKNOWN, ""
         record = self.recorder.finish() if self.recorder else None
+        if self.answer:
+            record = self.answer()
         tests = self._progress.tests()
         return Report(ending, message, tests, index, name, self._progress.reached, record=record)
 

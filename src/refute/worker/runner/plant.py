@@ -39,7 +39,7 @@ class Planter:
         self._original = functools.lru_cache(256)(_compile_original)
         self._whole_original = functools.lru_cache(2)(self._compile_whole_original)
         self.functions = functools.lru_cache(4)(self._functions)
-        self._module = functools.lru_cache(2)(self._compile_module)
+        self.module = functools.lru_cache(2)(self._compile_module)
         self._syntax = functools.lru_cache(4)(bytecode.parse)
 
     def syntax(self, filename: str, edit: Edit | None) -> ast.AST:
@@ -49,6 +49,9 @@ class Planter:
         with open(filename, "rb") as other:
             return self._syntax(other.read(), filename)
 
+    def source(self, path: str) -> Source:
+        return self._file(path).source
+
     def write(self, edit: Edit, compiled: bool) -> None:
         """Put the mutant on disk. With `compiled`, whoever imports it gets the probe too."""
         file = self._file(edit.path)
@@ -56,7 +59,7 @@ class Planter:
             mutant.write(file.source.edited(edit.start, edit.end, edit.text))
         bytecode.forget(file.filename)
         linecache.cache.pop(file.filename, None)
-        if compiled and (code := self._module(edit)):
+        if compiled and (code := self.module(edit)):
             bytecode.write(file.filename, code)
 
     def write_files(self, files: dict[str, str | None]) -> None:

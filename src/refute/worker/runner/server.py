@@ -37,6 +37,7 @@ from .supervise import supervise
 from .swap import Living, Swap, Unfit
 
 _WORKER = __name__.rsplit(".", 2)[0]
+_AIDE = f"{_WORKER}.witness.aide"
 
 
 def main(channel: Channel, job: Message) -> None:
@@ -71,7 +72,7 @@ class Runner:
         self.seeding = Seeding()
         self._channel = channel
         self.planter = Planter(setup)
-        self._living = Living(self.sources.filenames)
+        self.living = Living(self.sources.filenames)
         self._fence = landlock.signal_fence()
         self._hidden: list[object] = []
         self._scout: Forked | None = None
@@ -108,12 +109,15 @@ class Runner:
 
             from .plugin import Plugin
 
+            plugins: list[object] = [Plugin(self)]
+            if self.setup.aide:
+                plugins.append(importlib.import_module(_AIDE).plugin(self, self.setup.aide))
             # Tests should find the modules that plain pytest has, and some go through them all.
             for name in [name for name in sys.modules if name.startswith(_WORKER)]:
                 self._hidden.append(sys.modules.pop(name))
             main_file = os.path.join(os.path.dirname(pytest.__file__), "__main__.py")
             sys.argv = [main_file, *self.setup.pytest_args]
-            return int(pytest.main(list(self.setup.pytest_args), [Plugin(self)])), ""
+            return int(pytest.main(list(self.setup.pytest_args), plugins)), ""
         except BaseException as error:
             return 1, f"{type(error).__name__}: {error}"
 
@@ -183,7 +187,7 @@ class Runner:
         except TooLarge:
             raise Unfit("the tests wrote too much to put back") from None
         if here != START:
-            self._living.update()
+            self.living.update()
         self._folder = os.getcwd()
         self._offsets = Offsets(self.hazards.fds)
 
@@ -266,7 +270,7 @@ class Runner:
         if edit := trial.edit:
             in_memory = trial.point.stage is Stage.TEST
             if in_memory:
-                swap = self._living.swap(self.planter.functions(edit))
+                swap = self.living.swap(self.planter.functions(edit))
             if trial.on_disk or not in_memory:
                 self.planter.write(edit, compiled=not in_memory or trial.reloaded)
         self.planter.write_files(trial.files)

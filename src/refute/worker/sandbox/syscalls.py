@@ -1,5 +1,6 @@
 """The system calls that can change something outside, and the filter that traps them."""
 
+import errno
 import struct
 
 from .judge import WRITE_FLAGS
@@ -54,6 +55,21 @@ _NUMBER_AT, _ARCH_AT, _ARGUMENTS_AT = 0, 4, 16
 _INSTRUCTION = struct.Struct("=HBBI")
 _ALLOW = _INSTRUCTION.pack(_RETURN, 0, 0, 0x7FFF0000)
 _NOTIFY = _INSTRUCTION.pack(_RETURN, 0, 0, 0x7FC00000)
+_KILL = _INSTRUCTION.pack(_RETURN, 0, 0, 0x80000000)
+_FAIL = 0x00050000
+
+# What a sealed process may not do at all, and the calls that depend on an argument.
+_SEALED = {
+    "fork": (57, None),
+    "vfork": (58, None),
+    "execve": (59, 221),
+    "execveat": (322, 281),
+    "io_uring_setup": (425, 425),
+    "clone": (56, 220),
+    "clone3": (435, 435),
+    "socket": (41, 198),
+}
+_CLONE_THREAD, _AF_UNIX = 0x10000, 1
 
 #: Traps nothing: enough to learn whether a filter can be installed.
 IDLE_PROGRAM = _ALLOW
@@ -80,4 +96,31 @@ def program(machine: str) -> bytes:
             load = pack(_LOAD, 0, 0, _ARGUMENTS_AT + 8 * argument)
             body = [load, pack(_JUMP_IF_ANY_BIT, 0, 1, bits), _NOTIFY, _ALLOW]
         code += [pack(_JUMP_IF_EQUAL, 0, len(body), number), *body]
+    return b"".join([*code, _ALLOW])
+
+
+def sealing_program(machine: str) -> bytes:
+    """Ends a process that starts another, or that makes a socket for the network."""
+    pack, column = _INSTRUCTION.pack, list(_AUDIT_ARCH).index(machine)
+    first_argument = pack(_LOAD, 0, 0, _ARGUMENTS_AT)
+    bodies = {
+        "clone": [first_argument, pack(_JUMP_IF_ANY_BIT, 0, 1, _CLONE_THREAD), _ALLOW, _KILL],
+        # Its flags cannot be read from here. Told that it is missing, libc uses `clone`.
+        "clone3": [pack(_RETURN, 0, 0, _FAIL | errno.ENOSYS)],
+        # libc asks a local service for names of users, and does without if it is refused.
+        "socket": [
+            *(first_argument, pack(_JUMP_IF_EQUAL, 0, 1, _AF_UNIX)),
+            *(pack(_RETURN, 0, 0, _FAIL | errno.EACCES), _KILL),
+        ],
+    }
+    code = [
+        pack(_LOAD, 0, 0, _ARCH_AT),
+        pack(_JUMP_IF_EQUAL, 1, 0, _AUDIT_ARCH[machine]),
+        _KILL,
+        pack(_LOAD, 0, 0, _NUMBER_AT),
+    ]
+    for name, numbers in _SEALED.items():
+        if (number := numbers[column]) is not None:
+            body = bodies.get(name, [_KILL])
+            code += [pack(_JUMP_IF_EQUAL, 0, len(body), number), *body]
     return b"".join([*code, _ALLOW])

@@ -9,6 +9,7 @@ from refute.checks.mutate.combine import combine
 from refute.checks.mutate.run import MutationRun
 from refute.checks.mutate.shards.record import Record
 from refute.checks.mutate.shards.sources import differing
+from refute.checks.mutate.witnesses.model import Searches
 from refute.core.errors import CannotCheck
 from refute.core.words import counted
 from refute.worker.mutants.model import LeftOut
@@ -56,6 +57,7 @@ def whole_run(shards: Sequence[Record]) -> MutationRun:
         texts={path: text for shard in shards for path, text in shard.run.texts.items()},
         left_out=+left_out,
         stretches={key: each for shard in shards for key, each in shard.run.stretches.items()},
+        searches=Searches.joined([shard.run.searches for shard in shards]),
         reused=sum(shard.run.reused for shard in shards),
         jobs=sum(shard.run.jobs for shard in shards),
         seconds=max(shard.run.seconds for shard in shards),

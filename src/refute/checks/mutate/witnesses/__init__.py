@@ -1,0 +1,1 @@
+"""Witnesses of survivors, and the missing code that no mutant can show."""

@@ -1,0 +1,109 @@
+"""Keeping made-up calls from doing harm: no process, no network, no write but in `TMPDIR`.
+
+An audit hook stops what Python code tries, so that one call is skipped and the search goes on.
+Behind it, the kernel ends the process for what C code tries.
+"""
+
+from __future__ import annotations
+
+import os
+import socket
+import sys
+import sysconfig
+from collections.abc import Iterable
+from importlib.machinery import EXTENSION_SUFFIXES
+from typing import Any
+
+from ..sandbox import seccomp, syscalls
+from ..sandbox.judge import WRITE_FLAGS
+from .held import namespace
+from .terms import Abandoned
+
+PROCESS, NETWORK, WRITE = "start or signal a process", "use the network", "write outside TMPDIR"
+NATIVE = "run native code, which this machine cannot confine"
+
+_FORBIDDEN = {
+    **dict.fromkeys(("subprocess.Popen", "os.system", "os.fork", "os.forkpty"), PROCESS),
+    **dict.fromkeys(("os.exec", "os.spawn", "os.posix_spawn", "os.kill", "os.killpg"), PROCESS),
+    **dict.fromkeys(("_posixsubprocess.fork_exec", "pty.spawn", "webbrowser.open"), PROCESS),
+    **dict.fromkeys(("socket.connect", "socket.bind", "socket.sendto", "socket.sendmsg"), NETWORK),
+    **dict.fromkeys(("socket.getaddrinfo", "socket.gethostbyname", "syslog.syslog"), NETWORK),
+    **dict.fromkeys(("socket.gethostbyaddr", "socket.getnameinfo"), NETWORK),
+}
+# How many of an event's first arguments are paths that it changes.
+_WRITES = {
+    **dict.fromkeys(("os.mkdir", "os.remove", "os.rmdir", "os.truncate", "os.chmod"), 1),
+    **dict.fromkeys(("os.chown", "os.utime", "os.setxattr", "os.removexattr", "os.chflags"), 1),
+    **dict.fromkeys(("open", "sqlite3.connect", "shutil.rmtree"), 1),
+    **dict.fromkeys(("os.rename", "os.link", "os.symlink"), 2),
+}
+_WATCHED = frozenset({*_FORBIDDEN, *_WRITES, "socket.__new__", "import", "ctypes.dlopen"})
+_FOREIGN_CALLS = ("ctypes", "cffi")
+
+
+class Seal:
+    def __init__(self, tmp: str, writes_are_confined: bool) -> None:
+        """It lasts as long as the process."""
+        self.stopped: set[str] = set()
+        """What calls have tried."""
+        self.tripped = False
+        """Set at each try, since the project may swallow the exception."""
+        self._tmp = os.path.realpath(tmp) + "/"
+        self.by_kernel = writes_are_confined and _ask_the_kernel()
+        sys.addaudithook(self._hook)
+        # Before 3.14, `multiprocessing` starts a program with no audit event.
+        if helper := sys.modules.get("_posixsubprocess"):
+            helper.fork_exec = lambda *_: self._stop(PROCESS)  # type: ignore[attr-defined]
+
+    def leaks(self, texts: Iterable[str]) -> bool:
+        """Whether code that the hook cannot see may run. `texts` are the project's sources."""
+        if self.by_kernel:
+            return False
+        files = (namespace(module).get("__file__") for module in list(sys.modules.values()))
+        return any(map(_is_foreign, files)) or any(
+            x in text for text in texts for x in _FOREIGN_CALLS
+        )
+
+    def _hook(self, event: str, given: tuple[Any, ...]) -> None:
+        if event not in _WATCHED:
+            return
+        if event in _FORBIDDEN:
+            self._stop(_FORBIDDEN[event])
+        elif event == "socket.__new__":
+            if given[1] != socket.AF_UNIX:  # An event loop wakes itself through such a pair.
+                self._stop(NETWORK)
+        elif event in _WRITES:
+            writes = event != "open" or given[2] & WRITE_FLAGS
+            if writes and not all(map(self._may_change, given[: _WRITES[event]])):
+                self._stop(WRITE)
+        elif not self.by_kernel and (event != "import" or _is_foreign(given[1])):
+            self._stop(NATIVE)
+
+    def _may_change(self, path: Any) -> bool:
+        if isinstance(path, int) or path in (":memory:", os.devnull):
+            return True
+        # `rmtree` names entries relative to a folder that has been judged already.
+        inner = sys._getframe(2).f_globals.get("__name__") == "shutil" and not os.path.isabs(path)
+        inner &= sys._getframe(2).f_code.co_name.startswith("_rmtree")
+        return inner or (os.path.realpath(os.fsdecode(path)) + "/").startswith(self._tmp)
+
+    def _stop(self, what: str) -> None:
+        self.stopped.add(what)
+        self.tripped = True
+        raise Abandoned
+
+
+def _ask_the_kernel() -> bool:
+    try:
+        seccomp.install_for_all(syscalls.sealing_program(seccomp.MACHINE))
+    except (OSError, ValueError):
+        return False
+    return True
+
+
+def _is_foreign(file: object) -> bool:
+    if not (isinstance(file, str) and file.endswith(tuple(EXTENSION_SUFFIXES))):
+        return False
+    return os.path.basename(os.path.dirname(file)) != "lib-dynload" and not file.startswith(
+        sysconfig.get_config_var("DESTSHARED") or "\0"
+    )

@@ -1,0 +1,116 @@
+"""Making a program that shows something as short and as plain as it can be."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from typing import Any
+
+from . import literals, program
+from .habits import Habits
+from .program import Kind, Node, Program
+from .scalars import as_type
+from .vary import without_an_argument
+
+_MOST_TRIES = 400
+_SHORT_ENOUGH = 12
+
+
+def shrink(given: Program, still_shows: Callable[[Program], bool], habits: Habits) -> Program:
+    tried = {given}
+    while len(tried) < _MOST_TRIES:
+        for smaller in _smaller(given, habits):
+            if smaller.steps and smaller not in tried and len(tried) < _MOST_TRIES:
+                tried.add(smaller)
+                if still_shows(smaller):
+                    given = smaller
+                    break
+        else:
+            break
+    return given
+
+
+def _smaller(given: Program, habits: Habits) -> Iterator[Program]:
+    steps = given.steps
+    for size in sorted({len(steps) // 2, len(steps) // 4, 2, 1} - {0}, reverse=True):
+        for at in range(0, len(steps) - size + 1, 1 if size < 3 else size):
+            yield given.with_steps([*steps[:at], *steps[at + size :]])
+    for index, step in enumerate(steps):
+        for times in (1, step.times // 2, step.times - 1) if step.times > 1 else ():
+            yield given.with_steps(
+                [*steps[:index], step._replace(times=times), *steps[index + 1 :]]
+            )
+        if step.node.kind is Kind.TOGETHER and step.node.data is None:
+            yield program.replaced(given, (index,), step.node.parts[0])
+        if index and step.node.kind is steps[index - 1].node.kind is Kind.WAIT:
+            both = program.wait(step.node.parts[0].data + steps[index - 1].node.parts[0].data)
+            yield given.with_steps(
+                [*steps[: index - 1], step._replace(node=both), *steps[index + 1 :]]
+            )
+    if given.in_loop:
+        yield given._replace(in_loop=False)
+    slots = program.slots(given)[::-1]
+    places = [((i,), step.node) for i, step in enumerate(steps)] + [x[:2] for x in slots]
+    for path, node in places:
+        for lighter in without_an_argument(node, habits) if node.kind is Kind.CALL else ():
+            yield program.replaced(given, path, lighter)
+    for slot in slots:
+        pool = habits.pools.get((slot.key, slot.parameter), [])
+        alike = [x for x in slots if x.node == slot.node and slot.node.kind is Kind.VALUE]
+        for plainer in _plainer(slot.node, pool):
+            yield program.replaced(given, slot.path, plainer)
+            if len(alike) > 1:
+                changed = given
+                for each in alike:
+                    changed = program.replaced(changed, each.path, plainer)
+                yield changed
+
+
+def _plainer(node: Node, pool: list[Node]) -> Iterator[Node]:
+    """What the tests themselves pass reads best, so it is left alone unless it is long."""
+    if node.kind is Kind.COLLECTION:
+        width, parts = 2 if node.data == "dict" else 1, node.parts
+        for size in sorted({len(parts) // (2 * width) * width, width} - {0}, reverse=True):
+            for at in range(0, len(parts), size):
+                yield node._replace(parts=parts[:at] + parts[at + size :])
+    if node.kind is not Kind.VALUE:
+        return
+    length = len(literals.source(node.data))
+    if node in pool and length < 3 * _SHORT_ENOUGH:
+        return
+    usual = [x for x in pool if x.kind is Kind.VALUE and x.data and type(x.data) is type(node.data)]
+    usual.sort(key=lambda each: len(literals.source(each.data)))
+    yield from (x for x in usual[:2] if len(literals.source(x.data)) <= max(length, _SHORT_ENOUGH))
+    yield from map(program.value, _values(node.data))
+
+
+def _values(old: Any) -> Iterator[Any]:
+    if type(old) in (str, bytes):
+        for size in sorted({len(old) // 2, len(old) // 4, 1} - {0, len(old)}, reverse=True):
+            for at in range(0, len(old), size) if len(old) // size <= 2 * _SHORT_ENOUGH else ():
+                yield old[:at] + old[at + size :]
+    elif literals.is_number(old) and literals.is_finite(old):
+        yield from (as_type(each, type(old), type(old) is not int) for each in _numbers(old))
+    elif isinstance(old, timedelta):
+        for unit in (86400, 3600, 60, 1):
+            yield from (timedelta(seconds=x * unit) for x in _numbers(old.total_seconds() / unit))
+    elif isinstance(old, datetime):
+        for fields in (("hour", "minute", "second", "microsecond"), ("microsecond",)):
+            yield old.replace(**dict.fromkeys(fields, 0))  # type: ignore[arg-type]
+
+
+def _numbers(old: Any) -> Iterator[float]:
+    """Smaller ones, or as large with fewer digits."""
+    if old < 0:
+        yield -old
+    yield from (each for each in (1, 2, 10, 100) if each < abs(old) or abs(old) < 1)
+    size = math.floor(math.log10(abs(old))) if old else 0
+    for digits in range(1, 7):
+        for towards in (math.floor, math.ceil):
+            rounded = float(
+                f"{towards(float(old) / 10.0 ** (size - digits + 1))}e{size - digits + 1}"
+            )
+            if rounded == float(old):
+                return
+            yield rounded
