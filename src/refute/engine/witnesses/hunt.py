@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from refute.worker.mutants.model import Mutant, Operator
 from refute.worker.witness.terms import PASSED, Hint
 
 _LOCKS = (Operator.LOCK_REMOVED, Operator.LOCK_NARROWED)
+_SWAPS = (Operator.SIBLINGS_SWAPPED, Operator.UNPACKING_SWAPPED, Operator.LOOK_ALIKE)
+_ORDERS = re.compile(r"sort|revers|insert|append|move_to_end|rank|order_by|key=|::")
 _AT_ONCE, _MOST_CROSSED = 8, 150
 _HASH_SEEDS = range(1, 8)
 _NO_FAILURE = (None, PASSED, "Skipped", "XFailed", "Abandoned")
@@ -30,6 +33,16 @@ class Survivor:
     basis: str
     """A digest of what a fruitless search rests on."""
 
+    line: str
+    """The text of the line on which it starts."""
+
+    @property
+    def about_order(self) -> bool:
+        """Otherwise another order of the same results is taken for another order of equals."""
+        operator = self.mutant.operator
+        orders = operator in _SWAPS or _ORDERS.search(self.line + self.mutant.original)
+        return bool(orders) and operator is not Operator.COMPARISON_BOUNDARY
+
     def to_wire(self) -> Message:
         mutant = self.mutant
         return {
@@ -38,7 +51,7 @@ class Survivor:
             "function": mutant.function,
             "on_import": self.on_import,
             "lock": mutant.operator in _LOCKS,
-            "by_ties": mutant.operator is Operator.COMPARISON_BOUNDARY,
+            "by_ties": not self.about_order,
         }
 
 

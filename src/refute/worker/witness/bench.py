@@ -121,6 +121,7 @@ class Bench:
         run = Run(
             given.with_steps([given.steps[i] for i in kept]), [ours.outcomes[i] for i in kept]
         )
+        run.read = ours.read
         claim, why = claim._replace(step=len(kept) - 1), ""
         if claim.doubt in (None, Hint.ODD):
             crashes = any(x and x.error and not x.error.deliberate for x in run.outcomes)

@@ -79,7 +79,7 @@ class Capture:
                 by_name += self._pairs([(name, thing)])
             elif kind is not Parameter.KEYWORD_ONLY and (many or default is Parameter.empty):
                 positional += self._pairs([(name, thing)])
-            elif not _same(thing, default):
+            elif not _same(thing, default) or signatures.is_real_clock(thing):
                 try:
                     unnamed = kind is Parameter.POSITIONAL_ONLY
                     (positional if unnamed else by_name).extend(self._pairs([(name, thing)]))

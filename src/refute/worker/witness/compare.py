@@ -84,6 +84,8 @@ def _of_errors(index: int, one: Outcome, other: Outcome) -> Iterator[Claim]:
         for fact, instead in (
             observe.differing(one.seen, other.seen) if ours[:2] == theirs[:2] else ()
         ):
+            if fact.after.count(".") > 1 or fact.before == "type(":
+                continue  # What an error holds of another is not for callers to rely on.
             wording = fact.after.startswith(_WORDING) or fact.expected[1:-1] == ours.message
             said = f"{usual} where {fact.before}error{fact.after} {_said(fact)}"
             yield Claim(index, Form.RAISES, fact, said, instead, Hint.MESSAGE if wording else None)

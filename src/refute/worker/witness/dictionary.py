@@ -29,18 +29,22 @@ class Dictionary:
             if isinstance(node, ast.stmt) and source.span(node)[0] <= start < source.span(node)[1]
         ]
         line = source.position(start)[0]
-        head = [x for x in ast.iter_child_nodes(holders[-1] if holders else tree) if isinstance(x, ast.expr)]
+        head = [
+            x
+            for x in ast.iter_child_nodes(holders[-1] if holders else tree)
+            if isinstance(x, ast.expr)
+        ]
         on_line = [x for part in head for x in ast.walk(part) if getattr(x, "lineno", 0) == line]
-        function = next((node for node in holders if isinstance(node, FUNCTIONS)), None)
+        function = next((node for node in holders[::-1] if isinstance(node, FUNCTIONS)), None)
         assigned = {x.id for part in head for x in ast.walk(part) if isinstance(x, ast.Name)}
-        self.users = [
-            node.name
+        users = [
+            node
             for node in ([function] if function else ast.walk(tree))
             if isinstance(node, FUNCTIONS)
             and (function or assigned & {x.id for x in ast.walk(node) if isinstance(x, ast.Name)})
         ]
-        """The function that holds the mutant or, outside one, those that use what it sets."""
-        wider = [x for x in ast.walk(tree) if isinstance(x, FUNCTIONS) and x.name in self.users]
+        self.users = [min(x.lineno for x in [each, *each.decorator_list]) for each in users]
+        """First lines: of the mutant's function, or else of those that use what it sets."""
         self.statement = "\n".join(source.text[slice(*source.span(part))] for part in head)
         near = list(_values(on_line, scope if function else {}))
         with contextlib.suppress(SyntaxError, ValueError):
@@ -53,20 +57,8 @@ class Dictionary:
         near += [
             i for table in tables for i, x in enumerate(table) if x.lineno == line and not function
         ]
-        tiers = [
-            near,
-            list(
-                _values(
-                    (
-                        x
-                        for part in [*head, *([function] if function else wider)]
-                        for x in ast.walk(part)
-                    ),
-                    scope,
-                )
-            ),
-            list(_values(ast.walk(tree), {})),
-        ]
+        around = (node for part in [*head, *users] for node in ast.walk(part))
+        tiers = [near, list(_values(around, scope)), list(_values(ast.walk(tree), {}))]
         self._numbers = [list(dict.fromkeys(filter(literals.is_number, tier))) for tier in tiers]
         self._texts = [list(dict.fromkeys(x for x in tier if type(x) is str)) for tier in tiers]
 
@@ -91,6 +83,8 @@ def _values(nodes: Iterable[ast.AST], scope: Mapping[str, Any]) -> Iterator[Any]
     for node in nodes:
         if isinstance(node, ast.Expr):
             prose.add(id(node.value))
+        elif isinstance(node, ast.Raise):
+            prose.update(map(id, ast.walk(node)))
         elif isinstance(node, ast.Constant) and id(node) not in prose:
             yield from _unpacked(node.value)
         elif isinstance(node, ast.BinOp | ast.UnaryOp) and _folds(node):

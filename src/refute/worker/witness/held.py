@@ -22,8 +22,9 @@ def namespace(thing: object) -> Any:
 
 
 def held_by(thing: object) -> dict[str, Any]:
-    found = dict(namespace(thing))
-    for name, slot in _slots(type(thing)):
+    found: dict[str, Any] = dict(namespace(thing))
+    kind: type = type(thing)
+    for name, slot in _slots(kind):
         with contextlib.suppress(AttributeError):
             found[name] = slot.__get__(thing)
     return found

@@ -136,9 +136,9 @@ class Laboratory:
         code = planter.module(edit)
         return code and self.worlds.imported_with(self.filename(edit.path), code)
 
-    def _relevant(self, path: str, functions: Sequence[str], exactly: bool) -> set[int]:
+    def _relevant(self, path: str, functions: Sequence[int], exactly: bool) -> set[int]:
         """The seeds that run these functions or, failing that, their file, or else all."""
-        wanted = {f"{path}:{name}" for name in functions}
+        wanted = {f"{path}:{line}" for line in functions}
         tiers = [
             {i for i, seed in enumerate(self.seeds) if not wanted.isdisjoint(seed["reaches"])},
             {

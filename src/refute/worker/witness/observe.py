@@ -17,6 +17,7 @@ from .held import held_by
 _MOST_ITEMS, _MOST_DEPTH = 120, 4
 _SHORT, _LONGEST = 80, 1500
 _BRACKETS = {"list": "[{}]", "tuple": "({})", "dict": "{{{}}}", "set": "{{{}}}"}
+_ORDERED = ("list", "sequence")
 _ROUNDING = 1e-12
 
 
@@ -168,7 +169,7 @@ def _alike(ours: Any, theirs: Any) -> bool:
 
 
 def is_reordering(ours: Any, theirs: Any) -> bool:
-    if not (isinstance(ours, Shape) and isinstance(theirs, Shape) and ours.kind != "dict"):
+    if not (isinstance(ours, Shape) and isinstance(theirs, Shape) and ours.kind in _ORDERED):
         return False
     mine, others = (sorted(repr(each) for _, each in shape.items) for shape in (ours, theirs))
     return ours.size > 1 and mine == others

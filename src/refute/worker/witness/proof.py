@@ -44,7 +44,8 @@ def proof_of(
     elif claim.fact and claim.fact[:2] == ("", "") and subject.endswith(")") and usual[:3] == "is ":
         usual = usual.replace("is not None", "is an object").replace("is", "returns", 1)
     said = f"{_cut(subject)} {_cut(usual)}, and {_cut(claim.instead)} with this change."
-    return Proof(run.program, writer.module(REVIEW, [test]), after(before) + said)
+    still = f" The clock is a stand-in for {min(patched)}." if patched else ""
+    return Proof(run.program, writer.module(REVIEW, [test]), after(before) + said + still)
 
 
 def checked(run: Run, claim: Claim, writer: Writer) -> tuple[list[str], list[str], str]:

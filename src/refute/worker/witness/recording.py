@@ -1,4 +1,4 @@
-"""Noting the outermost calls that each test makes into the project, with a profile hook."""
+"""Noting the outermost calls that each test makes into the project, with a trace function."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from .names import Names, layers
 from .program import Kind, Node, Program, Step
 from .writing import OPERATORS
 
-_MOST_STEPS, _MOST_EVENTS, _MOST_INNER = 80, 300_000, 20
+_MOST_STEPS, _MOST_EVENTS, _MOST_INNER = 80, 50_000, 20
 _EMPTY = Program(())
 _SUSPENDS = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _RETURNS = {code for name, code in dis.opmap.items() if name in ("RETURN_VALUE", "RETURN_CONST")}
@@ -34,7 +34,7 @@ class Trace:
 
     program: Program = _EMPTY
     reaches: dict[int, set[str]] = field(default_factory=dict)
-    """For each step, the functions that it ran, as `file:name`."""
+    """For each step, the functions that it ran, as `file:first line`."""
     setters: set[int] = field(default_factory=set)
     """The steps that changed what the project's modules hold."""
     inner: list[Trace] = field(default_factory=list)
@@ -60,43 +60,49 @@ class Recording:
         self._last_reading: Any = None
         self._waits: list[tuple[int, float]] = []
         self._lock = threading.Lock()
-        threading.setprofile(self._event)
-        sys.setprofile(self._event)
+        threading.settrace(self._entered)
+        sys.settrace(self._entered)
         try:
             yield self._trace
         finally:
-            sys.setprofile(None)
-            threading.setprofile(None)
+            sys.settrace(None)
+            threading.settrace(None)
             self._events = _MOST_EVENTS
         steps = list(self._capture.steps)
         for number, (before, seconds) in reversed(list(enumerate(self._waits, len(steps)))):
             steps.insert(before, Step(number, program.wait(seconds)))
         self._trace.program = Program(tuple(steps), self._capture.start or 0, self._in_loop)
 
-    def _event(self, frame: FrameType, event: str, given: Any) -> None:
-        if event[0] == "c" and event != "call":
-            return
+    def _entered(self, frame: FrameType, *_: object) -> Any:
+        code = frame.f_code
+        if code.co_filename not in self._names.files:
+            if not (self._capture.clocks and threading.get_ident() in self._outer):
+                return None
+            frame.f_trace_lines = False
+            return self._left
         self._events += 1
-        code, thread = frame.f_code, threading.get_ident()
-        outer = self._outer.get(thread)
         if self._events > _MOST_EVENTS:
-            sys.setprofile(None)
-        elif outer and event == "return" and frame is outer[0]:
-            del self._outer[thread]
-            if outer[1] is not None and code.co_code[frame.f_lasti] in _RETURNS:
-                self._quietly(self._returned, outer[1], given, code)
-        elif code.co_filename not in self._names.files:
-            if outer and outer[1] is not None and event == "return" and self._capture.clocks:
-                self._quietly(self._maybe_a_reading, frame, given, outer[1])
-        elif event == "call":
-            # A module's code counts as part of the test, whose import of it is no call.
-            if outer is None:
-                outer = self._outer[thread] = frame, self._begin(frame)
-            elif code in self._functions and self._inner[code] < _MOST_INNER:
-                self._inner[code] += 1
-                self._quietly(self._record_alone, frame)
-            if outer[1] is not None:
-                self._trace.reaches.setdefault(outer[1], set()).add(self._place(code))
+            return sys.settrace(None)
+        outer = self._outer.get(threading.get_ident())
+        if outer is None:
+            outer = self._outer[threading.get_ident()] = frame, self._begin(frame)
+        elif code in self._functions and self._inner[code] < _MOST_INNER:
+            self._inner[code] += 1
+            self._quietly(self._record_alone, frame)
+        if outer[1] is not None:
+            self._trace.reaches.setdefault(outer[1], set()).add(self._place(code))
+        frame.f_trace_lines = False
+        return self._left if frame is outer[0] else None
+
+    def _left(self, frame: FrameType, event: str, given: Any) -> Any:
+        first, step = self._outer.get(threading.get_ident(), (None, None))
+        if event == "return" and frame is first:
+            del self._outer[threading.get_ident()]
+            if step is not None and frame.f_code.co_code[frame.f_lasti] in _RETURNS:
+                self._quietly(self._returned, step, given, frame.f_code)
+        elif event == "return" and step is not None:
+            self._quietly(self._maybe_a_reading, frame, given, step)
+        return self._left
 
     def _quietly(self, function: Any, *arguments: Any) -> Any:
         """Looking at the tests' objects runs their code, which may fail in any way."""
@@ -138,7 +144,7 @@ class Recording:
             self._trace.inner.append(Trace(alone, {step: {self._place(frame.f_code)}}))
 
     def _place(self, code: CodeType) -> str:
-        return f"{code.co_filename.removeprefix(self._names.tree)}:{code.co_name}"
+        return f"{code.co_filename.removeprefix(self._names.tree)}:{code.co_firstlineno}"
 
     def _node(
         self, code: CodeType, held: Any, given: list[Any], named: dict[str, Any]

@@ -31,7 +31,7 @@ from .writing import is_statement
 _COMPUTING, _WAITING = 0.25, 2.0
 _MOST_YIELDED = 200
 _COPIED = "<copy>"
-_COST_OF_A_STALL = 1500
+_COST_OF_A_STALL, _COST_OF_A_THREAD = 1500, 30
 _RAISE = dis.opmap["RAISE_VARARGS"]
 _MAKERS: dict[str, Any] = {each.__name__: each for each in (list, tuple, set, frozenset)}
 _LAZY = (GeneratorType, map, filter, zip, enumerate, reversed, itertools.chain, itertools.islice)
@@ -255,6 +255,8 @@ class Interpreter:
     def _prepared(self, node: Node) -> Any:
         key, parameters, count = node.data
         callee, *given = map(self._value, node.parts)
+        if type(callee).__name__ == "method-wrapper" and callee.__name__ == "__call__":
+            raise TypeError("this call was recorded on an object, which is now a function")
         if key not in self.signatures:
             self.signatures[key] = signatures.taken_by(callee)
         named = dict(zip(parameters[count:], given[count:], strict=True))
@@ -268,7 +270,7 @@ class Interpreter:
             return sys.modules["asyncio"].gather(first(), second())
         files = self.names.files
         results, self.stepped = switching.together(first, second, node.data, files, self.patience)
-        self.cost += 10
+        self.cost += _COST_OF_A_THREAD
         return results
 
     def _copy(self, expression: str, definitions: str) -> Any:

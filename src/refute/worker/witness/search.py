@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from . import inside, steer
 from .bench import FEW, FIRST, MANY, Bench, Shown
 from .corpus import Corpus, entry_of
 from .gauges import SITE, Gauges
-from .program import Program, Step
+from .program import Kind, Program, Step
 from .proof import Proof, after, guards_of
 from .races import Races, is_threaded
 from .running import Run
@@ -27,7 +28,8 @@ EFFORT = 45_000
 MOST_SECONDS = 8.0
 """Of processor time. Only a search of slow code ends by this, and then it may not repeat."""
 _MOST_DOUBTFUL, _MOST_UNSTEADY, _MOST_REPEATS = 6, 12, 400
-_STEER_EVERY, _WEIGHED = 150, 25
+_STEER_EVERY, _WEIGHED, _ALWAYS_INSIDE = 150, 25, 200
+_CUT_DOWN, _SHORT = 6, 6
 _MORE_WORK, _LEAST_WORK = 1.2, 5
 _OPENINGS = {
     Hint.ODD: "It differs on an odd input ({})",
@@ -65,6 +67,7 @@ class Search:
         self._others: list[Entry] = []
         self._to_steer: list[tuple[Entry, list[int]]] = []
         self._features: set[object] = set()
+        self._explained: Counter[Hint] = Counter()
         self._tried: set[int] = set()
         self._doubtful = self._unsteady = self._repeats = 0
         self._until = self._interpreter.cost + EFFORT, time.process_time() + MOST_SECONDS
@@ -84,6 +87,8 @@ class Search:
         with contextlib.suppress(_Over):
             for entry in seeds:
                 self._attempt(entry.program, keep=True)
+            for entry in self._chance.sample(self._reaching, min(len(self._reaching), _CUT_DOWN)):
+                self._cut_down(entry.program)
             for subject in itertools.islice(itertools.cycle(subjects), 12 * len(subjects)):
                 if node := self._corpus.arguments.call_of(subject):
                     self._attempt(Program((Step(0, node),)), keep=not self._others)
@@ -95,6 +100,18 @@ class Search:
                 self._attempt(self._corpus.vary.of(self._parent()))
         if not self.proof:
             self._weigh([entry.program for entry in self._reaching[:_WEIGHED]])
+
+    def _cut_down(self, given: Program) -> None:
+        """Most steps of a long test have no bearing on the mutant, and only slow the search."""
+        size = len(given.steps) // 2
+        while size and len(given.steps) > _SHORT and self._gauged:
+            for at in reversed(range(0, len(given.steps), size)):
+                shorter = given.with_steps([*given.steps[:at], *given.steps[at + size :]])
+                self._gauges.reset()
+                run = shorter.steps and self._interpreter.run(self._gauged, shorter, FIRST, True)
+                given = shorter if run and SITE in self._gauges.blocks else given
+            size //= 2
+        self._attempt(given, keep=True)
 
     def _parent(self) -> Entry:
         groups = [self._reaching, self._infected, self._others]
@@ -128,7 +145,8 @@ class Search:
         if not reached:
             return
         self.reached += 1
-        state = inside.state_of(ours, interpreter.ours)
+        looks_inside = self.reached < _ALWAYS_INSIDE or self.reached % 4 == 0
+        state = inside.state_of(ours, interpreter.ours) if looks_inside else {}
         theirs = interpreter.run(self._bench.mutant, ours.program, FIRST)
         if theirs is None:
             return
@@ -139,7 +157,8 @@ class Search:
         ):
             entry = entry or entry_of(ours, len(given.steps))
             self._keep_infected(entry)
-            if self._improves(unseen.hint):
+            if self._improves(unseen.hint) and self._explained[unseen.hint] < _MOST_DOUBTFUL:
+                self._explained[unseen.hint] += 1
                 self._note_state(entry.program, unseen.hint)
 
     def _note(self, ours: Run, length: int, reached: bool, keep: bool) -> Entry | None:
@@ -217,7 +236,10 @@ class Search:
             self._unsteady += 1
         hint = shown.claim.doubt or Hint.UNSTEADY
         if self._improves(hint) and (hint is not Hint.UNSTEADY or self._differs_twice(shown)):
-            self._hint(hint, shown.run.program, bench.written(shown).line, shown.why)
+            timed = any(step.node.kind is Kind.WAIT for step in shown.run.program.steps)
+            patched = frozenset(shown.run.read - {"?"} if timed else ())
+            line = bench.written(shown._replace(patched=patched)).line
+            self._hint(hint, shown.run.program, line, shown.why)
 
     def _differs_twice(self, shown: Shown) -> bool:
         """Whether the original agrees with itself, given the same date and random numbers."""
@@ -265,7 +287,7 @@ class Search:
         return None
 
     def _after(self, run: Run) -> str:
-        writer = Writer(run.program, (), self._interpreter.names.exports())
+        writer = Writer(run.program, run.read - {"?"}, self._interpreter.names.exports())
         return after(writer.statements(run.program.steps, guards_of(run, writer), None))
 
     def _improves(self, hint: Hint) -> bool:

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
 from . import literals, program
-from .habits import Habits
-from .program import Kind, Node, Program
+from .habits import Habits, sorts_of
+from .program import Kind, Node, Program, Slot
 from .scalars import as_type
 from .vary import without_an_argument
 
-_MOST_TRIES = 400
+_MOST_TRIES, _MOST_USUAL = 400, 12
 _SHORT_ENOUGH = 12
 
 
@@ -55,6 +56,7 @@ def _smaller(given: Program, habits: Habits) -> Iterator[Program]:
     for path, node in places:
         for lighter in without_an_argument(node, habits) if node.kind is Kind.CALL else ():
             yield program.replaced(given, path, lighter)
+    yield from _with_a_shorter_stem(given, slots)
     for slot in slots:
         pool = habits.pools.get((slot.key, slot.parameter), [])
         alike = [x for x in slots if x.node == slot.node and slot.node.kind is Kind.VALUE]
@@ -67,6 +69,20 @@ def _smaller(given: Program, habits: Habits) -> Iterator[Program]:
                 yield changed
 
 
+def _with_a_shorter_stem(given: Program, slots: list[Slot]) -> Iterator[Program]:
+    """Keys that differ only in their case or spacing have to change together."""
+    texts = [slot for slot in slots if slot.node.kind is Kind.VALUE and type(slot.node.data) is str]
+    for stem in sorted({slot.node.data.strip().lower() for slot in texts}):
+        alike = [slot for slot in texts if slot.node.data.strip().lower() == stem]
+        if len({slot.node for slot in alike}) > 1 and not (stem.isalpha() and len(stem) < 8):
+            changed = given
+            for slot in alike:
+                old = slot.node.data
+                new = old.replace(old.strip() or old, "key" if old == old.lower() else "Key")
+                changed = program.replaced(changed, slot.path, program.value(new))
+            yield changed
+
+
 def _plainer(node: Node, pool: list[Node]) -> Iterator[Node]:
     """What the tests themselves pass reads best, so it is left alone unless it is long."""
     if node.kind is Kind.COLLECTION:
@@ -74,23 +90,51 @@ def _plainer(node: Node, pool: list[Node]) -> Iterator[Node]:
         for size in sorted({len(parts) // (2 * width) * width, width} - {0}, reverse=True):
             for at in range(0, len(parts), size):
                 yield node._replace(parts=parts[:at] + parts[at + size :])
+    if node.kind in (Kind.RESULT, Kind.CALL):
+        yield from [each for each in pool if not each.parts][:2]
     if node.kind is not Kind.VALUE:
         return
-    length = len(literals.source(node.data))
-    if node in pool and length < 3 * _SHORT_ENOUGH:
-        return
-    usual = [x for x in pool if x.kind is Kind.VALUE and x.data and type(x.data) is type(node.data)]
-    usual.sort(key=lambda each: len(literals.source(each.data)))
-    yield from (x for x in usual[:2] if len(literals.source(x.data)) <= max(length, _SHORT_ENOUGH))
-    yield from map(program.value, _values(node.data))
+    if type(node.data) in (str, bytes):
+        yield from map(program.value, _plainer_texts(node.data, [each.data for each in pool]))
+    elif node not in pool:
+        usual = [x for x in pool if x.kind is Kind.VALUE and type(x.data) is type(node.data)]
+        yield from sorted(filter(_is_positive, usual), key=lambda x: len(literals.source(x.data)))[
+            :2
+        ]
+        yield from map(program.value, _values(node.data))
+
+
+def _is_positive(node: Node) -> bool:
+    return sorts_of(node) == {type(node.data).__name__} and bool(node.data)
+
+
+def _plainer_texts(old: Any, pool: list[Any]) -> list[Any]:
+    """Those that look more like something a person would pass, the most like it first."""
+    usual = [each for each in pool if type(each) is type(old)]
+    words = sorted((each for each in usual if each.isalpha()), key=_strangeness)[:2]
+    found = [*usual[:_MOST_USUAL], old.lower(), old.capitalize(), old.upper(), old.strip()]
+    found += [x for word in words for x in (word + old, old + word, word + old + words[-1])]
+    for size in sorted({len(old) // 2, len(old) // 4, 1} - {0, len(old)}, reverse=True):
+        starts = range(0, len(old), size) if len(old) // size <= 2 * _SHORT_ENOUGH else ()
+        found += [old[:at] + old[at + size :] for at in starts]
+
+    def cost(text: Any) -> float:
+        return _strangeness(text) - 6 * (text in usual)
+
+    return sorted((each for each in dict.fromkeys(found) if cost(each) < cost(old)), key=cost)
+
+
+def _strangeness(text: Any) -> float:
+    text = text.decode("latin-1") if isinstance(text, bytes) else text
+    signs = sum(not each.isalnum() for each in text) + len(re.findall(r"[\W_]{2}|^\W|\W$", text))
+    capitals = len(re.findall(r"[A-Z]", text)) * (0.1 if text.isupper() or text.istitle() else 1)
+    return (
+        len(text) / 10 + max(len(text) - _SHORT_ENOUGH, 0) + 2 * (len(text) < 3) + signs + capitals
+    )
 
 
 def _values(old: Any) -> Iterator[Any]:
-    if type(old) in (str, bytes):
-        for size in sorted({len(old) // 2, len(old) // 4, 1} - {0, len(old)}, reverse=True):
-            for at in range(0, len(old), size) if len(old) // size <= 2 * _SHORT_ENOUGH else ():
-                yield old[:at] + old[at + size :]
-    elif literals.is_number(old) and literals.is_finite(old):
+    if literals.is_number(old) and literals.is_finite(old):
         yield from (as_type(each, type(old), type(old) is not int) for each in _numbers(old))
     elif isinstance(old, timedelta):
         for unit in (86400, 3600, 60, 1):

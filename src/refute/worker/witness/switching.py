@@ -11,9 +11,9 @@ from typing import Any
 from .program import Schedule
 from .terms import Abandoned
 
-BRIEF, PATIENT = 3, 60
+BRIEF, PATIENT = 3, 150
 """For how many naps a thread must stand still before it is taken to wait for a lock."""
-_NAP, _LONGEST = 0.001, 1.0
+_NAP, _LONGEST = 0.0003, 1.0
 
 HELPER = '''\
 def interleave(first, second, switch_at):

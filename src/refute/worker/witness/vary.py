@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import random
 from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from . import members, program
 from .arguments import Arguments
 from .habits import Habits
 from .program import Kind, Node, Program, Slot, Step
-from .scalars import Scalars
+from .scalars import Scalars, tidy
 from .signatures import MANY
 
 MOST_STEPS, MOST_TIMES = 30, 1100
@@ -58,6 +60,7 @@ class Vary:
             self._drop_argument: 1,
             self._add_call: 7 * objects,
             self._call_again: 3 if objects or several else 0.3,
+            self._wander: 3 * objects,
             self._wait: 4 * entry.timed,
             self._drop_steps: 2 * several,
             self._repeat: 0.3 * objects,
@@ -70,8 +73,8 @@ class Vary:
             list(ways), list(ways.values()), k=chance.choice([1, 1, 2, 2, 3, 4])
         ):
             new = way(given)
-            if new is not given and new.steps:
-                given = new.with_steps(new.steps[:MOST_STEPS])
+            if new is not given and (new := new.with_steps(new.steps[:MOST_STEPS])).steps:
+                given = new
                 self._slots = program.slots(given)
         return given
 
@@ -130,6 +133,7 @@ class Vary:
             (path, each)
             for path, node in self._calls(given)
             for each in without_an_argument(node, self._habits)
+            if _clocks(each) == _clocks(node)
         ]
         return program.replaced(given, *self._chance.choice(lighter)) if lighter else given
 
@@ -172,6 +176,17 @@ class Vary:
             given = program.replaced(given, slot.path, new)
         return given
 
+    def _wander(self, given: Program) -> Program:
+        """Several of its own calls again, with some time between them."""
+        chance = self._chance
+        calls = [x.node for x in given.steps if program.receiver(x.node) is not None]
+        for _ in range(chance.randint(2, 7) if calls else 0):
+            node = chance.choice(calls)
+            if self._entry.timed and chance.random() < 0.35:
+                node = program.wait(self._seconds())
+            given = _inserted(given, len(given.steps), node)
+        return given
+
     def _wait(self, given: Program) -> Program:
         at = self._chance.randint(1, max(len(given.steps) - 1, 1))
         return _inserted(given, at, program.wait(self._seconds()))
@@ -180,8 +195,16 @@ class Vary:
         scalars, others = self._scalars, self._arguments.others
         seconds: Any = 1
         with contextlib.suppress(ArithmeticError):
-            in_units = self._chance.random() < 0.2
-            seconds = scalars.seconds(1, others) if in_units else scalars.number(1, others, True)
+            spans = [x.total_seconds() if type(x) is timedelta else x for x in others]
+            spans = [x for x in spans if type(x) in (int, float) and 0 < x < math.inf]
+            way = self._chance.random()
+            if spans and way < 0.5:
+                share = self._chance.choice([1, 1, 0.5, 0.5, 0.75, 0.25, 1.25, 2])
+                seconds = tidy(max(self._chance.choices(spans, k=2)) * share)
+            else:
+                seconds = (
+                    scalars.seconds(1, others) if way > 0.9 else scalars.number(1, spans, True)
+                )
         seconds = min(abs(seconds), 10**9) * (-1 if self._chance.random() < 0.04 else 1)
         return int(seconds) if seconds == int(seconds) else seconds
 
@@ -259,6 +282,10 @@ def without_an_argument(call: Node, habits: Habits) -> list[Node]:
     if positional and positional[-1][0] == MANY:
         lighter.append((positional[:-1], named))
     return [program.call(call.parts[0], call.data.key, *each) for each in lighter]
+
+
+def _clocks(call: Node) -> int:
+    return sum(part.kind is Kind.CLOCK for part in call.parts)
 
 
 def _inserted(given: Program, at: int, node: Node, times: int = 1) -> Program:

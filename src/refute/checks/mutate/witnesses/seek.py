@@ -20,6 +20,7 @@ from refute.engine.verdict import Fate
 from refute.engine.witnesses.hunt import Hunt, Survivor
 from refute.engine.witnesses.room import Room
 from refute.worker.channel import Message
+from refute.worker.mutants.source import NEWLINE
 
 _RECORDED_SECONDS, _TESTS_A_MUTANT = 15.0, 6
 
@@ -91,7 +92,9 @@ def _survivors(session: Session) -> list[Survivor]:
             tests = [run.tests[index] for index in indices_of(verdict.covering)]
             target = session.campaign.target(probed)
             basis = digest(texts[mutant.path], tests or run.tests)
-            found.append(Survivor(mutant, target.edit, target.on_import or target.stored, basis))
+            line = NEWLINE.split(run.texts[mutant.path][mutant.start - mutant.column + 1 :], 1)[0]
+            on_import = target.on_import or target.stored
+            found.append(Survivor(mutant, target.edit, on_import, basis, line))
     return found
 
 
