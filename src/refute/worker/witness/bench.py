@@ -125,11 +125,10 @@ class Bench:
         claim, why = claim._replace(step=len(kept) - 1), ""
         if claim.doubt in (None, Hint.ODD):
             crashes = any(x and x.error and not x.error.deliberate for x in run.outcomes)
-            why = self.habits.oddity(run.program) or "one that the original fails on" * crashes
-            doubt = Hint.ODD if why else None
-            if not why and (why := self.interpreter.names.private_part(run.program)):
-                doubt = Hint.PRIVATE
-            claim = claim._replace(doubt=doubt)
+            private = self.interpreter.names.private_part(run.program)
+            odd = self.habits.oddity(run.program) or "one that the original fails on" * crashes
+            why = private or odd
+            claim = claim._replace(doubt=Hint.PRIVATE if private else Hint.ODD if odd else None)
         return Shown(run, claim, why=why)
 
 

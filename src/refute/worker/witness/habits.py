@@ -26,6 +26,7 @@ _IMPLIED = {
     **{word: {word.lower()} for word in ("List", "Tuple", "Set")},
     "AnyStr": {"str", "bytes"},
 }
+_FORMAT = re.compile(r"%[-+#\d.]*[a-zA-Z]|\{\w*(:[^{}]*)?\}")
 _COLLECTIONS = {"list", "tuple", "set", "frozenset", "dict"}
 # A line that speaks of such values is meant to be given them.
 _SPOKEN_OF = {
@@ -103,7 +104,23 @@ class Habits:
                 what = min(odd, key=lambda sort: (" " not in sort, sort))
                 name = "an argument" if slot.parameter == MANY else slot.parameter
                 return f"{what if ' ' in what or what == 'None' else f'a {what}'} for {name}"
+            elif self._is_a_broken_format(slot):
+                return f"a made-up format for {slot.parameter}"
         return ""
+
+    def _is_a_broken_format(self, slot: Slot) -> bool:
+        """Where every known value is a format, one may differ from them only in its digits."""
+        if slot.node.kind is not Kind.VALUE or type(slot.node.data) is not str:
+            return False
+        taken = self.taken(slot.key, slot.parameter)
+        known = [each.data for each in self.pools.get((slot.key, slot.parameter), ())]
+        known = [each for each in [*known, taken and taken.default] if type(each) is str]
+        formats = bool(known) and all(map(_FORMAT.search, known))
+        return formats and _skeleton(slot.node.data) not in map(_skeleton, known)
+
+
+def _skeleton(text: str) -> str:
+    return re.sub(r"\d", "0", text)
 
 
 def sorts_of(node: Node) -> set[str]:

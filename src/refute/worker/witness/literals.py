@@ -48,9 +48,9 @@ def source(value: object) -> str:
     if isinstance(value, float) and not math.isfinite(value):
         return f'float("{value}")'
     if isinstance(value, int) and abs(value) >= 1_000_000:
-        digits = str(abs(value))
-        if len(digits) > 12 and digits.rstrip("0") == "1":
-            return f"{'-' * (value < 0)}10**{len(digits) - 1}"
+        digits = str(value).rstrip("0")
+        if (zeros := len(str(value)) - len(digits)) >= 9:
+            return f"10**{zeros}" if digits == "1" else f"{digits} * 10**{zeros}"
         return f"{value:_}"
     if isinstance(value, Decimal | Fraction | UUID):
         return f"{type(value).__module__}.{value!r}".replace("'", '"')

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import random
+import re
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -102,6 +103,9 @@ class Scalars:
             if chance.random() < 0.7:
                 whole = old.lstrip("-").isdigit()
                 return str(as_type(self.number(float(old), others, not whole), int, not whole))
+        if (digits := list(re.finditer(r"\d", old))) and chance.random() < 0.4:
+            at = chance.choice(digits).start()
+            return f"{old[:at]}{chance.randrange(10)}{old[at + 1 :]}"
         peers = [each for each in others if type(each) is str]
         way, at = chance.randrange(22), chance.randint(0, len(old))
         if way < 6:

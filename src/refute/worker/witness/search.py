@@ -23,7 +23,7 @@ from .vary import Entry
 from .world import World
 from .writing import Writer
 
-EFFORT = 45_000
+EFFORT = 32_000
 """In steps of programs."""
 MOST_SECONDS = 8.0
 """Of processor time. Only a search of slow code ends by this, and then it may not repeat."""

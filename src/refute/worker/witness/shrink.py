@@ -137,8 +137,13 @@ def _values(old: Any) -> Iterator[Any]:
     if literals.is_number(old) and literals.is_finite(old):
         yield from (as_type(each, type(old), type(old) is not int) for each in _numbers(old))
     elif isinstance(old, timedelta):
+        seconds = old.total_seconds()
         for unit in (86400, 3600, 60, 1):
-            yield from (timedelta(seconds=x * unit) for x in _numbers(old.total_seconds() / unit))
+            counts = [*_numbers(seconds / unit), seconds // unit, -(-seconds // unit)]
+            whole = [each for each in counts if each == int(each) or unit == 1]
+            yield from (timedelta(seconds=each * unit) for each in whole)
+            if not seconds % unit:
+                break
     elif isinstance(old, datetime):
         for fields in (("hour", "minute", "second", "microsecond"), ("microsecond",)):
             yield old.replace(**dict.fromkeys(fields, 0))  # type: ignore[arg-type]

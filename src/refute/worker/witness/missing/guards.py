@@ -70,7 +70,8 @@ def _parameters(material: Material) -> Iterator[Parameter]:
             for taken in material.interpreter.signatures.get(use.node.data.key, ()):
                 node = given.get(taken.name, program.value(taken.default))
                 value = node.data if node.kind is Kind.VALUE and taken.by_name else None
-                kind = "text" if type(value) is str else "number" * literals.is_number(value)
+                text = type(value) is str and taken.words <= {"str"}
+                kind = "text" if text else "number" * literals.is_number(value)
                 if kind and taken.name != MANY:
                     found.setdefault(taken.name, Parameter(method, taken.name, kind, use))
         yield from found.values()
