@@ -18,6 +18,8 @@ PATIENCE = 240
 
 
 class Project:
+    entry = ("-m", "refute")
+
     def __init__(self, home, folder, files, python):
         self.home, self.root, self.python = home, home / folder, python
         self.temporary, self.outside = home / "temporary", home / "outside"
@@ -51,7 +53,7 @@ class Project:
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
         inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
         with subprocess.Popen(
-            [sys.executable, "-P", "-m", "refute", *arguments],
+            [sys.executable, "-P", *self.entry, *arguments],
             cwd=self.root / cwd,
             env=self.variables,
             stdin=subprocess.DEVNULL,

@@ -34,6 +34,7 @@ _NOT_WORTH_GUESSING = 0.004
 _NOT_WORTH_SKIPPING = 0.01
 _LONG = 1.0
 _MOST_THROWS, _THROWING_SECONDS = 10, 0.5
+SOME_RUNS = "fails with it only on some runs"
 BY_CHANCE = "the tests draw random numbers, and fail with it only on some runs"
 
 
@@ -240,7 +241,7 @@ class Judge:
         if all(_alike(self._lane.run(same).report, failure) for _ in range(times)):
             return self._if_control_passes(same, failure, ordered, times)
         if self._steadiness.unsteady(self._lane, same) is not Unmutated.FLAKY and ordered:
-            self._doubts[culprit] = f"{_name(failure)} fails with it only on some runs"
+            self._doubts[culprit] = f"{_name(failure)} {SOME_RUNS}"
         return None
 
     def _chancy(self, report: Report) -> int:

@@ -87,8 +87,10 @@ def _try_selection(
         else:
             budget.spend(session, mutants, count, until)
         if options.witnesses:
+            from refute.checks.mutate.teeth.examine import examine
             from refute.checks.mutate.witnesses.seek import seek
 
+            examine(session, context, options, until)
             with saved.searches() as earlier:
                 seek(session, context, selected if leading else (), earlier, until)
         planned = layers.plan(session, context.config.mutate.layers) if options.by_layer else []

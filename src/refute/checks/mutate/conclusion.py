@@ -4,6 +4,7 @@ import functools
 
 from refute.checks.mutate import details, findings, summary
 from refute.checks.mutate.run import MutationRun
+from refute.checks.mutate.teeth.report import overlooked
 from refute.core.finding import Finding, Standing, finding_id
 from refute.core.result import Result
 from refute.engine.verdict import Fate, Verdict
@@ -32,14 +33,14 @@ def conclude(run: MutationRun, min_score: float | None = None) -> Result:
         measurements=summary.measurements(run),
         summary=summary.lines(run),
         details=details.keep(run),
-        looked_at=functools.partial(_looked_at, run.scope, decided, unfinished),
+        looked_at=functools.partial(_looked_at, run, decided, unfinished),
     )
 
 
 def _looked_at(
-    scope: list[str] | None, decided: set[str], unfinished: set[str], key: str, path: str | None
+    run: MutationRun, decided: set[str], unfinished: set[str], key: str, path: str | None
 ) -> bool:
-    in_scope = scope is None or path in scope
+    in_scope = (run.scope is None or path in run.scope) and not overlooked(run, path)
     return key in decided or (in_scope and not (path in unfinished if path else unfinished))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from refute.checks.mutate import extras
 from refute.checks.mutate.diff import diff_of
 from refute.checks.mutate.run import MutationRun
+from refute.checks.mutate.teeth import report as teeth
 from refute.checks.mutate.witnesses import report as witnesses
 from refute.core.finding import Finding, Standing, finding_id
 from refute.core.words import counted
@@ -43,9 +44,10 @@ def of(run: MutationRun) -> tuple[Finding, ...]:
         return (*_misbehaving(run), *unreadable(run))
     witnessed, unproven = witnesses.survivors(run, _survivors(run))
     worst = (*extras.findings(run), *witnesses.missing(run, Standing.REFUTED), *witnessed)
+    worst += (*teeth.accusations(run),)
     worst += (*_untested(run), *unreadable(run), *unproven, *_undecided(run), *_untried(run))
     rest = (*witnesses.missing(run, Standing.UNVERIFIED), *witnesses.missing(run, Standing.NOTE))
-    return (*worst, *rest, *_flaky(run))
+    return (*worst, *rest, *teeth.remainder(run), *_flaky(run))
 
 
 def untested_stretches(run: MutationRun) -> dict[str, list[Mutant]]:

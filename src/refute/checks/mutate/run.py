@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Literal
 
+from refute.checks.mutate.teeth.model import Teeth
 from refute.checks.mutate.witnesses.model import Searches
 from refute.core.finding import Finding
 from refute.engine.survey import Unreadable
@@ -75,6 +76,7 @@ class MutationRun:
     faults: list[FaultResult] = field(default_factory=list)
     layers: list[LayerResult] = field(default_factory=list)
     searches: Searches = field(default_factory=Searches)
+    teeth: Teeth = field(default_factory=Teeth)
     reused: int = 0
     """How many of the verdicts were saved by an earlier run."""
     jobs: int = 1

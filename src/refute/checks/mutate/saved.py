@@ -156,6 +156,7 @@ def _is_final(run: MutationRun) -> bool:
     """Whether another run could decide no more."""
     open_ = {verdict.reason for _, verdict in run.judged(Fate.UNDECIDED)} - {BY_CHANCE}
     open_ |= {run.searches.trouble} & {OUT_OF_TIME}
+    open_ |= {run.teeth.unfinished} - {""}
     return not (open_ or run.untried or any(each.fate == "undecided" for each in run.faults))
 
 

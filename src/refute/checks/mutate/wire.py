@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from refute.checks.mutate.run import ControlResult, FaultResult, LayerResult, MutationRun, Since
+from refute.checks.mutate.teeth.model import Teeth
 from refute.checks.mutate.witnesses.model import Searches
 from refute.core.wire import finding_from_json, finding_to_json
 from refute.engine.survey import Unreadable
@@ -25,6 +26,7 @@ def run_to_json(run: MutationRun) -> dict[str, Any]:
         ],
         "layers": [vars(layer) for layer in run.layers],
         "searches": run.searches.to_wire(),
+        "teeth": run.teeth.to_wire(),
     }
 
 
@@ -45,5 +47,6 @@ def run_from_json(kept: dict[str, Any]) -> MutationRun:
         ],
         "layers": [LayerResult(**layer) for layer in kept["layers"]],
         "searches": Searches.from_wire(kept["searches"]),
+        "teeth": Teeth.from_wire(kept["teeth"]),
     }
     return MutationRun(**fields)

@@ -41,6 +41,7 @@ class Attempt:
         """The first failure of the test that is running."""
         self.answer: Callable[[], Message] | None = None
         """Gives the answer to the trial's task."""
+        self.stops_at_a_failure = True
         self._runner, self._swap, self._out = runner, swap, out
         self._known, self._progress = runner.known, runner.progress
         self._pid = os.getpid()
@@ -89,7 +90,7 @@ class Attempt:
             failure = self._run(index, item, following, is_test=True)
             if self.recorder:
                 self.recorder.after(item, now() - began)
-            elif failure and index not in self.trial.ignore:
+            elif failure and index not in self.trial.ignore and self.stops_at_a_failure:
                 report = replace(self._report(*failure), spilt=self._spilt(index, item))
                 quick = (
                     index != UNKNOWN

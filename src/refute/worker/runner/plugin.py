@@ -117,6 +117,7 @@ class Plugin:
         if runner.attempt is None:
             self._walk(session, by_index)
         assert runner.attempt is not None
+        runner.before_tests(by_index)
         while runner.attempt.run_tests(session, by_index):
             runner.take_next_trial()
         identity.shed(session.config)

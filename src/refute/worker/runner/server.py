@@ -10,7 +10,7 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 from .. import redirect
@@ -37,7 +37,6 @@ from .supervise import supervise
 from .swap import Living, Swap, Unfit
 
 _WORKER = __name__.rsplit(".", 2)[0]
-_AIDE = f"{_WORKER}.witness.aide"
 
 
 def main(channel: Channel, job: Message) -> None:
@@ -64,6 +63,8 @@ class Runner:
         self.baseline_items = Items(self.known.ids)
         self.attempt: Attempt | None = None
         self.watch: Watch | None = None
+        self.before_tests: Callable[[dict[int, Any]], None] = lambda _: None
+        """For an aide: called in a trial's own process, with the tests by their index."""
         self.sources = SourceFiles(setup)
         self.marks = Marks(setup.marks)
         self.progress = Progress()
@@ -111,7 +112,8 @@ class Runner:
 
             plugins: list[object] = [Plugin(self)]
             if self.setup.aide:
-                plugins.append(importlib.import_module(_AIDE).plugin(self, self.setup.aide))
+                aide = f"{_WORKER}.{self.setup.aide.get('package', 'witness')}.aide"
+                plugins.append(importlib.import_module(aide).plugin(self, self.setup.aide))
             # Tests should find the modules that plain pytest has, and some go through them all.
             for name in [name for name in sys.modules if name.startswith(_WORKER)]:
                 self._hidden.append(sys.modules.pop(name))

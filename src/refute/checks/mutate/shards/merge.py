@@ -58,6 +58,7 @@ def whole_run(shards: Sequence[Record]) -> MutationRun:
         left_out=+left_out,
         stretches={key: each for shard in shards for key, each in shard.run.stretches.items()},
         searches=Searches.joined([shard.run.searches for shard in shards]),
+        teeth=first.run.teeth.with_rates_of(shard.run.teeth for shard in shards),
         reused=sum(shard.run.reused for shard in shards),
         jobs=sum(shard.run.jobs for shard in shards),
         seconds=max(shard.run.seconds for shard in shards),

@@ -1,0 +1,1 @@
+"""Tests with no teeth: those that would notice only a crash, or compare the code with itself."""
