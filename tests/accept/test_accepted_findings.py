@@ -190,3 +190,22 @@ def test_options_that_do_not_go_together_are_refused(root, monkeypatch, argument
     monkeypatch.chdir(root)
     with pytest.raises(click.UsageError):
         command.main(["accept", *arguments.split()], standalone_mode=False)
+
+
+def test_findings_that_one_test_shows_are_accepted_together_or_one_by_one(tmp_path, run):
+    group = dataclasses.replace(B, also=(dataclasses.replace(B, id="cc33"),))
+    run(group)
+    accept_ids(tmp_path, ["cc33"], "Harmless.")
+    [standing, accepted] = run(group).checks[0].findings
+    assert (standing.id, standing.also, accepted.id) == ("ab22", (), "cc33")
+
+    accept_ids(tmp_path, ["ab22"], "Old.")
+    newcomer = dataclasses.replace(B, id="dd44")
+    report = run(dataclasses.replace(group, also=(*group.also, newcomer)))
+    assert [each.id for each in report.checks[0].findings if not each.accepted] == ["dd44"]
+
+
+def test_a_survivor_stays_accepted_when_it_gains_a_witness(tmp_path, run):
+    run(dataclasses.replace(A, rule="mutant-unproven"))
+    accept_ids(tmp_path, [A.id], "Old.")
+    assert rules(run(dataclasses.replace(A, rule="mutant-survived"))) == []

@@ -50,7 +50,14 @@ class Oracle:
         assert changed != original, "the mutant changes nothing"
         return not self._passes({path: changed}, self.patience)
 
-    def _passes(self, changes, patience):
+    def passes_alone(self, test, mutant=None):
+        """Whether this test module passes in plain pytest, with the mutant if one is given."""
+        changes = {"test_alone.py": test.encode()}
+        if mutant:
+            changes[mutant["path"]] = mutated((self._root / mutant["path"]).read_bytes(), mutant)
+        return self._passes(changes, self.patience, ["test_alone.py"])
+
+    def _passes(self, changes, patience, only=None):
         with tempfile.TemporaryDirectory() as folder:
             copy, finished = Path(folder, self._root.name), Path(folder, "finished.xml")
             shutil.copytree(self._root, copy, symlinks=True, ignore=_CLUTTER)
@@ -60,7 +67,7 @@ class Oracle:
             capped = ["sh", "-c", f'ulimit -d {_MEMORY_KIB}; exec "$@"', "sh"]
             pytest = [self._python, "-m", "pytest", "-xq", f"--junitxml={finished}"]
             with subprocess.Popen(
-                [*capped, *pytest, *self.pytest_args],
+                [*capped, *pytest, *(only or self.pytest_args)],
                 cwd=copy,
                 env=self._variables | {"PYTHONPATH": roots},
                 stdin=subprocess.DEVNULL,

@@ -36,6 +36,9 @@ class Result:
     An accepted entry is stale only if so. The id may be of something that no longer exists.
     """
 
+    unsought: frozenset[str] = frozenset()
+    """Rules for which this run did not look everywhere, so that no entry of theirs is stale."""
+
     @property
     def ran(self) -> bool:
         return self.completed > 0 or not self.applicable

@@ -46,6 +46,7 @@ def stale(result: Result, file: AcceptedFile) -> list[Placed]:
         if (entry := placed.entry).check == result.name
         and entry.key not in found
         and entry.path not in unread
+        and entry.rule not in result.unsought
         and result.looked_at(entry.id, entry.path or None)
     ]
 

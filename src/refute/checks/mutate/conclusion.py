@@ -5,6 +5,7 @@ import functools
 from refute.checks.mutate import details, findings, summary
 from refute.checks.mutate.run import MutationRun
 from refute.checks.mutate.teeth.report import overlooked
+from refute.checks.mutate.witnesses import report as witnesses
 from refute.core.finding import Finding, Standing, finding_id
 from refute.core.result import Result
 from refute.engine.verdict import Fate, Verdict
@@ -34,6 +35,7 @@ def conclude(run: MutationRun, min_score: float | None = None) -> Result:
         summary=summary.lines(run),
         details=details.keep(run),
         looked_at=functools.partial(_looked_at, run, decided, unfinished),
+        unsought=witnesses.unsought(run),
     )
 
 

@@ -42,6 +42,8 @@ class MutateConfig(Table):
     fork: bool = True
     memory_mb: int | None = field(default=None, metadata=POSITIVE)
     min_score: float | None = field(default=None, metadata={"ge": 0, "le": 100})
+    witness_effort: float = field(default=1.0, metadata={"gt": 0, "le": 10})
+    """How long to search for each witness, against the usual."""
     thread_safe: list[str] = field(default_factory=list)
     """Classes to search for races although they hold no lock."""
     faults: list[FaultConfig] = field(default_factory=list)

@@ -35,6 +35,7 @@ class Survivor:
 
     line: str
     """The text of the line on which it starts."""
+    effort: float
 
     @property
     def about_order(self) -> bool:
@@ -50,6 +51,7 @@ class Survivor:
             "edit": vars(self.edit),
             "function": mutant.function,
             "on_import": self.on_import,
+            "effort": self.effort,
             "lock": mutant.operator in _LOCKS,
             "by_ties": not self.about_order,
         }

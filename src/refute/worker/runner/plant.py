@@ -39,7 +39,7 @@ class Planter:
         self._original = functools.lru_cache(256)(_compile_original)
         self._whole_original = functools.lru_cache(2)(self._compile_whole_original)
         self.functions = functools.lru_cache(4)(self._functions)
-        self.module = functools.lru_cache(2)(self._compile_module)
+        self._module = functools.lru_cache(2)(self._compile_module)
         self._syntax = functools.lru_cache(4)(bytecode.parse)
 
     def syntax(self, filename: str, edit: Edit | None) -> ast.AST:
@@ -59,7 +59,7 @@ class Planter:
             mutant.write(file.source.edited(edit.start, edit.end, edit.text))
         bytecode.forget(file.filename)
         linecache.cache.pop(file.filename, None)
-        if compiled and (code := self.module(edit)):
+        if compiled and (code := self._module(edit)):
             bytecode.write(file.filename, code)
 
     def write_files(self, files: dict[str, str | None]) -> None:

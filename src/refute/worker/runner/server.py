@@ -274,7 +274,9 @@ class Runner:
             if in_memory:
                 swap = self.living.swap(self.planter.functions(edit))
             if trial.on_disk or not in_memory:
-                self.planter.write(edit, compiled=not in_memory or trial.reloaded)
+                # A probe would add steps, and a witness that switches threads counts them.
+                probed = (not in_memory or trial.reloaded) and "test" not in (trial.task or ())
+                self.planter.write(edit, compiled=probed)
         self.planter.write_files(trial.files)
         if trial.widen:
             self.disk.changed()

@@ -53,6 +53,9 @@ class Arguments:
             return node if literals.plain(new) is literals.NOT_PLAIN else program.value(new)
         if node.kind is Kind.COLLECTION and roll > 0.2:
             return self._collection(node, key, parameter)
+        if node.kind is Kind.PLACE and node.data[2] is not None and roll > 0.2:
+            content = self._scalars.changed(node.data[2].encode("latin-1"), (), False, False)
+            return node._replace(data=(*node.data[:2], content.decode("latin-1")))
         if node.kind is Kind.NAME and roll > 0.4 and (sibling := self._sibling(node)):
             return sibling
         return self.made(key, parameter) or node

@@ -63,7 +63,9 @@ def _of(index: int, one: Outcome, other: Outcome, by_ties: bool) -> Iterator[Cla
         usual, instead = (literals.source(each.printed) for each in (one, other))
         yield Claim(index, Form.PRINTS, Fact("", "", "==", usual), f"prints {usual}", instead)
     if one.warned and one.warned[0] not in other.warned:
-        yield Claim(index, Form.WARNS, None, f"gives a {one.warned[0][1]}", "does not")
+        yield Claim(
+            index, Form.WARNS, None, f"gives {observe.with_article(one.warned[0][1])}", "does not"
+        )
     elif other.warned != one.warned:
         yield Claim(index, Form.WARNS, None, "is quiet", "gives a warning", Hint.MESSAGE)
 

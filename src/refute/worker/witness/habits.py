@@ -9,6 +9,7 @@ from datetime import timedelta
 from typing import Any
 
 from . import literals, program
+from .observe import with_article
 from .program import Kind, Node, Program, Slot
 from .signatures import MANY, Parameter, Taken
 
@@ -103,10 +104,21 @@ class Habits:
             elif odd := sorts_of(slot.node) - self.allowed(slot.key, slot.parameter):
                 what = min(odd, key=lambda sort: (" " not in sort, sort))
                 name = "an argument" if slot.parameter == MANY else slot.parameter
-                return f"{what if ' ' in what or what == 'None' else f'a {what}'} for {name}"
+                return f"{what if ' ' in what or what == 'None' else with_article(what)} for {name}"
             elif self._is_a_broken_format(slot):
                 return f"a made-up format for {slot.parameter}"
         return ""
+
+    def is_degenerate(self, given: Program) -> bool:
+        """Whether it makes an object with a zero that no test passes, and then uses that object."""
+        used = {program.receiver(step.node) for step in given.steps}
+        return any(
+            slot.node == program.value(0)
+            and slot.node.data is not False
+            and given.steps[slot.path[0]].id in used
+            and slot.node not in self.pools.get((slot.key, slot.parameter), ())
+            for slot in program.slots(given)
+        )
 
     def _is_a_broken_format(self, slot: Slot) -> bool:
         """Where every known value is a format, one may differ from them only in its digits."""

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from ..channel import Message
 from ..messages import Edit
 from ..mutants.source import Source
+from ..probes import bytecode
 from ..runner.swap import Functions, Unfit
 from . import inside, program
 from .bench import FEW, FIRST, Bench
@@ -60,7 +61,7 @@ class Laboratory:
 
     def search(self, mutant: Message, saved: Message | None) -> Message:
         edit = Edit(**mutant["edit"])
-        world = self._world(edit, mutant["on_import"])
+        world = self._world(mutant)
         if world is None:
             return {"trouble": "the project cannot be imported a second time with this change"}
         dictionary = self.dictionary(edit.path, edit.start, edit.replacement)
@@ -77,13 +78,13 @@ class Laboratory:
         bench = Bench(
             self.interpreter, corpus.habits, self.worlds.original, world, mutant["by_ties"]
         )
-        search = Search(bench, corpus, gauges, gauged)
+        search = Search(bench, corpus, gauges, gauged, mutant["effort"])
         if saved:
             search.retry([program.from_wire(each) for each in saved["programs"]])
-        if not search.proof and not (saved and saved["exhausted"]):
+        if not search.notebook.proof and not (saved and saved["exhausted"]):
             search.run(entries, self._subjects(edit.path, mutant["function"]), mutant["lock"])
-        answer: Message = {"tries": search.tries, "reached": search.reached}
-        if proof := search.proof:
+        answer: Message = {"reached": search.reached}
+        if proof := search.notebook.proof:
             hashing = inside.rests_on_hashes(
                 self.interpreter, [bench.original, world], proof.program
             )
@@ -94,23 +95,24 @@ class Laboratory:
                 "line": proof.line,
                 "hashing": hashing,
             }
-        elif clue := search.clue:
+        elif clue := search.notebook.clue:
             wire = program.to_wire(clue.program)
             answer["clue"] = {"program": wire, "hint": clue.hint.value, "words": clue.words}
         return answer
 
     def cross(self, mutant: Message, proofs: Sequence[Message]) -> dict[str, str]:
         """Which of these tests fail with the mutant, by index, each with the line that says how."""
-        edit = Edit(**mutant["edit"])
-        world = self._world(edit, mutant["on_import"])
-        return dict(self._failing(world, mutant["by_ties"], proofs)) if world else {}
+        world = self._world(mutant)
+        return dict(self._failing(world, mutant, proofs)) if world else {}
 
     def _failing(
-        self, world: World, by_ties: bool, proofs: Sequence[Message]
+        self, world: World, mutant: Message, proofs: Sequence[Message]
     ) -> Iterator[tuple[str, str]]:
         interpreter, original = self.interpreter, self.worlds.original
         for index, proof in enumerate(proofs):
             given = program.from_wire(proof["program"])
+            if is_threaded(given) and not mutant["lock"]:
+                continue
             # It has been found to be an ordinary input, and its errors to be meant.
             habits = Habits(interpreter.signatures)
             interpreter.learning = True
@@ -122,19 +124,23 @@ class Laboratory:
                 race = races.replayed(given)
                 found = race and races.written(race)
             else:
-                bench = Bench(interpreter, habits, original, world, by_ties)
+                bench = Bench(interpreter, habits, original, world, mutant["by_ties"])
                 shown = bench.once(given) and bench.steady(given, 3 * FEW)
                 found = bench.written(shown) if shown and not shown.claim.doubt else None
             if found and found.test == proof["test"]:
                 yield str(index), found.line
 
-    def _world(self, edit: Edit, on_import: bool) -> World | None:
-        planter = self._runner.planter
+    def _world(self, mutant: Message) -> World | None:
+        edit = Edit(**mutant["edit"])
+        # Code that is swapped in has a probe, whose steps would count among a thread's.
         with contextlib.suppress(Unfit):
-            if not on_import and (swap := self._runner.living.swap(planter.functions(edit))):
-                return self.worlds.original.swapping(swap)
-        code = planter.module(edit)
-        return code and self.worlds.imported_with(self.filename(edit.path), code)
+            if not (mutant["on_import"] or mutant["lock"]):
+                swap = self._runner.living.swap(self._runner.planter.functions(edit))
+                if swap:
+                    return self.worlds.original.swapping(swap)
+        text, filename = self.source(edit.path).text, self.filename(edit.path)
+        code = bytecode.build(text[: edit.start] + edit.replacement + text[edit.end :], filename)
+        return self.worlds.imported_with(filename, code)
 
     def _relevant(self, path: str, functions: Sequence[int], exactly: bool) -> set[int]:
         """The seeds that run these functions or, failing that, their file, or else all."""

@@ -100,7 +100,11 @@ def in_words(seen: Any) -> str:
         return text
     if seen.kind in ("enum", "text", "nan"):
         return str(seen.name or seen.kind)
-    return "an object" if seen.name[:1] == "_" else f"a {seen.name or seen.kind}"
+    return "an object" if seen.name[:1] == "_" else with_article(seen.name or seen.kind)
+
+
+def with_article(noun: str) -> str:
+    return f"{'an' if noun[:1].lower() in 'aeio' else 'a'} {noun}"
 
 
 def facts(seen: Any) -> dict[tuple[str, str], tuple[Fact, Any]]:

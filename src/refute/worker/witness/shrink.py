@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
 from . import literals, program
 from .habits import Habits, sorts_of
-from .program import Kind, Node, Program, Slot
+from .program import Kind, Node, Program, Slot, Step
 from .scalars import as_type
 from .vary import without_an_argument
 
@@ -34,6 +36,8 @@ def shrink(given: Program, still_shows: Callable[[Program], bool], habits: Habit
 
 def _smaller(given: Program, habits: Habits) -> Iterator[Program]:
     steps = given.steps
+    if len((folded := _folded(given)).steps) < len(steps):
+        yield folded
     for size in sorted({len(steps) // 2, len(steps) // 4, 2, 1} - {0}, reverse=True):
         for at in range(0, len(steps) - size + 1, 1 if size < 3 else size):
             yield given.with_steps([*steps[:at], *steps[at + size :]])
@@ -67,6 +71,25 @@ def _smaller(given: Program, habits: Habits) -> Iterator[Program]:
                 for each in alike:
                     changed = program.replaced(changed, each.path, plainer)
                 yield changed
+
+
+def _folded(given: Program) -> Program:
+    """With a loop for each run of like calls, whose arguments are then made in place."""
+    uses = Counter(need for step in given.steps for need in program.needs(step.node))
+    steps: list[Step] = []
+    for step in given.steps:
+        node = step.node
+        while steps and uses[steps[-1].id] == 1 and program.result(steps[-1].id) in node.parts[1:]:
+            made = steps.pop()
+            parts = (made.node if x == program.result(made.id) else x for x in node.parts)
+            node = node._replace(parts=tuple(parts))
+        steps.append(step._replace(node=node))
+    folded: list[Step] = []
+    for _, group in itertools.groupby(steps[:-1], lambda x: (x.node, uses[x.id] and x.id + 1)):
+        alike = list(group)
+        times = sum(step.times for step in alike)
+        folded += [alike[0]._replace(times=times)] if times > 2 else alike
+    return given.with_steps([*folded, steps[-1]]) if len(folded) < len(steps) - 1 else given
 
 
 def _with_a_shorter_stem(given: Program, slots: list[Slot]) -> Iterator[Program]:

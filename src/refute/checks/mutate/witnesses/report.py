@@ -12,6 +12,7 @@ from refute.engine.verdict import Fate
 from refute.engine.witnesses.sought import Sought
 from refute.worker.witness.terms import Hint
 
+_OF_MISSING_CODE = frozenset({"guard-missing-on-sibling", "state-grows", "race-found"})
 _FRUITLESS, _UNSOUGHT = len(Hint) + 1, len(Hint)
 
 
@@ -45,6 +46,10 @@ def account(sought: Sought) -> str:
 
 def missing(run: MutationRun, standing: Standing) -> Iterator[Finding]:
     return (each for each in run.searches.missing if each.outcome is standing)
+
+
+def unsought(run: MutationRun) -> frozenset[str]:
+    return frozenset() if set(run.searches.audited) >= run.texts.keys() else _OF_MISSING_CODE
 
 
 def measurements(run: MutationRun) -> dict[str, Any]:

@@ -36,7 +36,7 @@ def seek(
     run, baseline = session.run, session.baseline
     searches, began = run.searches, time.monotonic()
     searches.made = True
-    survivors = _survivors(session)
+    survivors = _survivors(session, context.config.mutate.witness_effort)
     names: dict[str, set[str]] = defaultdict(set)
     for probed in audited:
         names[probed.mutant.path].add(probed.mutant.function.partition(".")[0])
@@ -82,7 +82,7 @@ def _hunt(session: Session, context: Context, hunt: Hunt, survivors: list[Surviv
     session.run.searches.sought = hunt.conclude(survivors)
 
 
-def _survivors(session: Session) -> list[Survivor]:
+def _survivors(session: Session, effort: float) -> list[Survivor]:
     run = session.run
     texts = {path: digest(text) for path, text in run.texts.items()}
     found = []
@@ -91,10 +91,10 @@ def _survivors(session: Session) -> list[Survivor]:
         if verdict and verdict.fate is Fate.SURVIVED:
             tests = [run.tests[index] for index in indices_of(verdict.covering)]
             target = session.campaign.target(probed)
-            basis = digest(texts[mutant.path], tests or run.tests)
+            basis = digest(texts[mutant.path], tests or run.tests, effort)
             line = NEWLINE.split(run.texts[mutant.path][mutant.start - mutant.column + 1 :], 1)[0]
             on_import = target.on_import or target.stored
-            found.append(Survivor(mutant, target.edit, on_import, basis, line))
+            found.append(Survivor(mutant, target.edit, on_import, basis, line, effort))
     return found
 
 
