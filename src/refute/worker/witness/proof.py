@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
@@ -74,6 +75,7 @@ def checked(run: Run, claim: Claim, writer: Writer) -> tuple[list[str], list[str
 
 def after(statements: list[str]) -> str:
     text = "; ".join(each.strip() for each in statements).replace(":;", ":")
+    text = re.sub(r"for _ in range\((\d+)\): ([^;]*)", r"\2 (\1 times)", text)
     return f"After `{_cut(text)}`, " if text else ""
 
 

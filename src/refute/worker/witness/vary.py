@@ -61,6 +61,7 @@ class Vary:
             self._add_call: 7 * objects,
             self._call_again: 3 if objects or several else 0.3,
             self._wander: 3 * objects,
+            self._split_wait: 2 * entry.timed,
             self._wait: 4 * entry.timed,
             self._drop_steps: 2 * several,
             self._repeat: 0.3 * objects,
@@ -190,6 +191,18 @@ class Vary:
     def _wait(self, given: Program) -> Program:
         at = self._chance.randint(1, max(len(given.steps) - 1, 1))
         return _inserted(given, at, program.wait(self._seconds()))
+
+    def _split_wait(self, given: Program) -> Program:
+        """With a call in the middle, so that what it leaves is younger than the rest."""
+        waits = [at for at, step in enumerate(given.steps) if step.node.kind is Kind.WAIT]
+        at = self._chance.choice(waits) if waits else 0
+        calls = [x.node for x in given.steps[:at] if program.receiver(x.node) is not None]
+        if not calls:
+            return given
+        half = given.steps[at].node.parts[0].data / 2
+        pause = program.wait(int(half) if half == int(half) else half)
+        given = _inserted(program.replaced(given, (at,), pause), at, self._chance.choice(calls))
+        return _inserted(given, at, pause)
 
     def _seconds(self) -> Any:
         scalars, others = self._scalars, self._arguments.others
