@@ -8,6 +8,7 @@ import click
 
 import refute
 from refute.cli.accept import accept
+from refute.cli.exemptions import exemptions
 from refute.cli.merge import merge
 from refute.cli.mutate import mutate
 from refute.cli.show import show
@@ -27,6 +28,7 @@ def command() -> None:
 
 
 command.add_command(accept)
+command.add_command(exemptions)
 command.add_command(merge)
 command.add_command(mutate)
 command.add_command(show)

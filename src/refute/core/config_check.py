@@ -14,6 +14,7 @@ from pydantic_core import ErrorDetails
 
 from refute.core.errors import UsageError
 from refute.core.settings import Config
+from refute.core.tables.exemptions import bad_policies
 from refute.core.toml_file import Location, line_of
 from refute.worker.mutants.model import Operator
 
@@ -60,6 +61,8 @@ def validated(table: object, origin: Origin) -> Config:
         raise origin.error([(each["loc"], _cause(each)) for each in error.errors()]) from None
     if problems := [*_unknown_operators(config), *_bad_paths(config), *_repeated_faults(config)]:
         raise origin.error(problems)
+    if problems := list(bad_policies(config.exemptions)):
+        raise origin.error(problems)
     root = origin.path.parent.absolute()
     writable = [root / os.path.expanduser(os.path.expandvars(path)) for path in config.writable]
     return dataclasses.replace(config, writable=[os.path.normpath(path) for path in writable])
@@ -90,6 +93,8 @@ def _nearest_key(keys: list[str]) -> str:
     known = list(_keys(Config))
     if keys[:2] == ["mutate", "layers"]:
         keys = [*keys[:2], *keys[3:]]  # The layer's name is the user's own.
+    if keys[0] == "exemptions":
+        keys = [keys[0], *keys[2:]]  # So is a policy's.
     siblings = [key[-1] for key in known if key[:-1] == keys[:-1]]
     for key in known:
         # A key that ends up in an entry of a list or a table is more likely a slip than astray.

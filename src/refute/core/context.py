@@ -1,5 +1,6 @@
 """What every check is given."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,9 +19,22 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Accepted:
+    """A finding that the user lets stay, and the file and line that say so."""
+
+    id: str
+    rule: str
+    reason: str
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
 class Context:
     root: Path
     config: Config
     source: SourceState
     python: Path | None = None
     progress: Progress = field(default_factory=Progress)
+    accepted: Sequence[Accepted] = ()
+    """Only to be listed. No check applies them."""

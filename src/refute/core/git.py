@@ -126,6 +126,49 @@ def differing(root: Path, commit: str, files: Iterable[str]) -> dict[str, bytes 
     return found | dict.fromkeys(present - blobs.keys()) | dict(zip(paths, contents, strict=True))
 
 
+def is_partial(root: Path) -> bool:
+    """Whether reading old files would have git fetch them."""
+    return _word(root, "config", "--get-regexp", r"^remote\..*\.promisor$") is not None
+
+
+def line_times(root: Path, path: str, lines: Iterable[int], shallow: bool) -> dict[int, int]:
+    """When each line was written, in Unix time. One that is uncommitted was written now.
+
+    A line from before a shallow clone's history is left out.
+    """
+    ranges = [f"-L{line},{line}" for line in lines]
+    options = ["--line-porcelain", "--no-textconv", "-w", *(ranges if len(ranges) < 500 else ())]
+    output = _git(root, "-c", "blame.showRoot=false", "blame", *options, "--", path) or b""
+    records = re.findall(rb"(?m)^[0-9a-f]{40,} \d+ (\d+).*\n((?:[^\t].*\n)+)", output)
+    return {
+        int(line): int(time[1])
+        for line, about in records
+        if (time := re.search(rb"(?m)^author-time (\d+)", about))
+        and not (shallow and b"\nboundary\n" in about)
+    }
+
+
+def untouched_since_added(root: Path, commits: int) -> dict[str, int]:
+    """When each file was written that one of the last `commits` added, and nothing has changed.
+
+    A commit that also removes a file is passed over, since it may have renamed it.
+    """
+    options = ("-z", "--name-status", "--no-renames", "--relative", "--format=%x01%at")
+    settings = ("-c", "log.showRoot=true", "-c", "log.showSignature=false")
+    output = _git(root, *settings, "log", *options, "--topo-order", "-c", f"-n{commits}", "HEAD")
+    touched = _git(root, "diff-index", "--name-only", "-z", "--relative", "HEAD", "--")
+    seen = set(_records(touched or b""))
+    times: dict[str, int] = {}
+    for commit in os.fsdecode(output or b"").split("\x01")[1:]:
+        time, *fields = filter(None, commit.split("\0"))
+        changes = dict(zip(fields[1::2], map(str.strip, fields[::2]), strict=False))
+        if time.isdigit() and "D" not in changes.values():
+            added = (path for path, how in changes.items() if how == "A" and path not in seen)
+            times |= dict.fromkeys(added, int(time))
+        seen.update(changes)
+    return times
+
+
 def lend_repository(folder: Path, copy: Path) -> None:
     """Give `copy` a repository of its own with the history of the one that holds `folder`.
 

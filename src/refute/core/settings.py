@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from refute.core.tables import Table
+from refute.core.tables.exemptions import PolicyConfig
 from refute.core.tables.mutate import MutateConfig
 
 
@@ -10,4 +11,5 @@ from refute.core.tables.mutate import MutateConfig
 class Config(Table):
     writable: list[str] = field(default_factory=list)
     """Absolute once loaded, with `~` and variables expanded."""
+    exemptions: dict[str, PolicyConfig] = field(default_factory=dict)
     mutate: MutateConfig = field(default_factory=MutateConfig)

@@ -39,7 +39,7 @@ def read_text(path: Path) -> str:
         raise UsageError(f"{path.name}: cannot be read: {error.strerror}.") from error
     if len(data) > MAX_BYTES:
         raise UsageError(f"{path.name}: larger than the limit of {MAX_BYTES >> 20} MB.")
-    encoding = _encoding(data)
+    encoding = encoding_of(data)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -112,10 +112,11 @@ def _depth(value: Any, location: Location) -> int:
     return len(location)
 
 
-def _encoding(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
+    """Of a configuration or source file, by its first bytes."""
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
-    # TOML starts with an ASCII character and holds no NUL, so one there gives UTF-16 away.
+    # Such text starts with an ASCII character and holds no NUL, so one there gives UTF-16 away.
     return {0: "utf-16-be", 1: "utf-16-le"}.get(data.find(b"\0", 0, 2), "utf-8")

@@ -3,12 +3,20 @@
 import dataclasses
 from collections.abc import Iterable, Sequence
 
+from refute.core.context import Accepted
 from refute.core.finding import Finding, Standing, finding_id
 from refute.core.result import Result
 from refute.run.accepted_entry import Entry, key_of
 from refute.run.accepted_file import NAME, AcceptedFile, Placed
 
 STALE = "accepted-stale"
+
+
+def listed(file: AcceptedFile) -> list[Accepted]:
+    return [
+        Accepted(each.entry.id, each.entry.rule, each.entry.reason, NAME, each.line)
+        for each in file.placed
+    ]
 
 
 def marked(check: str, findings: Iterable[Finding], file: AcceptedFile) -> list[Finding]:

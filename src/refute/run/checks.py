@@ -23,7 +23,7 @@ def run_checks(
         source = source_state(root)
     except CannotCheck as error:
         return Report(None, tuple(could_not_run(name, error) for name in options))
-    context = Context(root, config, source, python, progress)
+    context = Context(root, config, source, python, progress, accepted.listed(file))
     results = [_run(name, context, own) for name, own in options.items()]
     return report_on(root, source, results, file)
 

@@ -27,5 +27,6 @@ class Check:
 
 
 CHECKS: Mapping[str, Check] = {
+    "exemptions": Check("refute.checks.exemptions.check:exemptions"),
     "mutate": Check("refute.checks.mutate.check:mutate", "refute.checks.mutate.details:show"),
 }

@@ -1,0 +1,1 @@
+"""Finding the hatches in one file."""
