@@ -9,6 +9,8 @@ import click
 import refute
 from refute.cli.accept import accept
 from refute.cli.exemptions import exemptions
+from refute.cli.explain import explain
+from refute.cli.lint import lint
 from refute.cli.merge import merge
 from refute.cli.mutate import mutate
 from refute.cli.show import show
@@ -29,6 +31,8 @@ def command() -> None:
 
 command.add_command(accept)
 command.add_command(exemptions)
+command.add_command(explain)
+command.add_command(lint)
 command.add_command(merge)
 command.add_command(mutate)
 command.add_command(show)

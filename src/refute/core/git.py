@@ -67,6 +67,12 @@ def listing(root: Path) -> Listing | None:
     return found
 
 
+def index_modes(root: Path) -> dict[str, str]:
+    """The mode that a checkout gives each tracked file: `100644`, `100755`, `120000` for a link."""
+    records = _records(_git(root, "ls-files", "-z", "--stage") or b"")
+    return {record.partition("\t")[2]: record[:6] for record in records}
+
+
 def head(root: Path) -> Head:
     """The commit that is checked out, if there is one."""
     options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no")

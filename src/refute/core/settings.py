@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from refute.core.tables import Table
 from refute.core.tables.exemptions import PolicyConfig
+from refute.core.tables.lint import LintConfig
 from refute.core.tables.mutate import MutateConfig
 
 
@@ -12,4 +13,5 @@ class Config(Table):
     writable: list[str] = field(default_factory=list)
     """Absolute once loaded, with `~` and variables expanded."""
     exemptions: dict[str, PolicyConfig] = field(default_factory=dict)
+    lint: LintConfig = field(default_factory=LintConfig)
     mutate: MutateConfig = field(default_factory=MutateConfig)

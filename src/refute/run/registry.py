@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from refute.core.context import Context
+from refute.core.explanation import Explanation
 from refute.core.result import Result
 
 
@@ -16,6 +17,10 @@ class Check:
     runs: str
     shows: str = ""
     """Needed only by a check whose results have `subjects` in their details."""
+    explains: str = ""
+    """Gives an `Explanation` for each of the check's rules."""
+    page: str = ""
+    """Where its rules are described, if that is not `docs/NAME.md`."""
 
     def run(self, context: Context, options: object) -> Result:
         result: Result = pkgutil.resolve_name(self.runs)(context, options)
@@ -25,8 +30,18 @@ class Check:
         """Describe one of the subjects: briefly, or in full."""
         return list(pkgutil.resolve_name(self.shows)(details, identity, everything))
 
+    def explanations(self) -> list[Explanation]:
+        return list(pkgutil.resolve_name(self.explains)()) if self.explains else []
+
 
 CHECKS: Mapping[str, Check] = {
     "exemptions": Check("refute.checks.exemptions.check:exemptions"),
-    "mutate": Check("refute.checks.mutate.check:mutate", "refute.checks.mutate.details:show"),
+    "lint": Check(
+        "refute.checks.lint.check:lint", explains="refute.checks.lint.rules:explanations"
+    ),
+    "mutate": Check(
+        "refute.checks.mutate.check:mutate",
+        "refute.checks.mutate.details:show",
+        page="docs/rules.md",
+    ),
 }

@@ -1,0 +1,1 @@
+"""`refute lint`: do scripts, workflows or tests hide a failure?"""
