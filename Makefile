@@ -11,16 +11,26 @@ INSTALLED := $(VENV)/.installed
 SHELF := $(VENV)/shelf
 EXAMPLE := examples/rate-limiter
 
-.PHONY: test lint demo setup pins
+.PHONY: test lint ruff mypy imports gates demo setup pins
 
 test: setup
 	"$(BIN)/python" -m pytest $(PYTEST_ARGS)
 
-lint: $(INSTALLED)
+lint: ruff mypy imports
+
+ruff: $(INSTALLED)
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
+
+mypy: $(INSTALLED)
 	"$(BIN)/mypy"
+
+imports: $(INSTALLED)
 	"$(BIN)/lint-imports"
+
+# Proves that each of the steps above can fail. They are declared in refute.toml.
+gates: setup
+	"$(BIN)/refute" gates --python "$(BIN)/python"
 
 # refute exits 1 or 3 when it finds holes, but 3 also when it cannot run, so the report decides.
 demo: $(INSTALLED)

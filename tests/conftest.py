@@ -1,13 +1,14 @@
 """Fixtures for tests that run the real command on a tiny project."""
 
 import functools
+import os
 import sys
 
 import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support.environments import make_environment  # noqa: E402
+from support.environments import make_environment, variables  # noqa: E402
 from support.project import Project  # noqa: E402
 
 
@@ -31,3 +32,10 @@ def make_project(tmp_path_factory, python_with):
         return Project(home, folder, files, python or python_with(*needs))
 
     return make
+
+
+@pytest.fixture
+def users_shell(monkeypatch):
+    """Takes the variables of our own test run out of the environment."""
+    for name in os.environ.keys() - variables().keys():
+        monkeypatch.delenv(name)

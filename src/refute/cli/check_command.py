@@ -21,7 +21,7 @@ OUTPUT_FILE = click.Path(dir_okay=False, writable=True, readable=False, path_typ
 mutants_option = click.option(
     "--mutants", "mutants_file", type=OUTPUT_FILE, help="Write every mutant and its verdict."
 )
-_python_option = click.option(
+python_option = click.option(
     "--python",
     type=click.Path(path_type=Path),
     metavar="PATH",
@@ -40,7 +40,7 @@ _REPORT_OPTIONS = (
 
 
 def check_options(function: Command) -> Command:
-    return _python_option(report_options(function))
+    return python_option(report_options(function))
 
 
 def report_options(function: Command) -> Command:

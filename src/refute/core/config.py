@@ -1,16 +1,32 @@
 """Finding the project's root and its configuration."""
 
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from refute.core import git, toml_file
 from refute.core.errors import UsageError
 from refute.core.settings import Config
 from refute.core.tables.mutate import MutateConfig
 
-__all__ = ["Config", "MutateConfig", "find_root", "load_config"]
+__all__ = ["Config", "MutateConfig", "Written", "find_root", "load_config", "read_config"]
 
 FILES = ("refute.toml", "pyproject.toml")
 _ROOT_MARKERS = (*FILES, "setup.py", "setup.cfg", "pytest.ini", "tox.ini")
+
+
+@dataclass(frozen=True)
+class Written:
+    """The configuration as it stands in its file, under the keys `prefix`. Not validated."""
+
+    path: Path
+    text: str
+    prefix: list[str]
+    table: Any
+    """None if there is no configuration."""
+
+    def line_of(self, *location: str | int) -> int:
+        return toml_file.line_of(self.text, [*self.prefix, *location])
 
 
 def find_root(start: Path) -> Path:
@@ -25,6 +41,16 @@ def find_root(start: Path) -> Path:
 
 def load_config(root: Path) -> Config:
     """Read `refute.toml`, or `[tool.refute]` in `pyproject.toml`. Raises `UsageError`."""
+    written = read_config(root)
+    if written.table is None or written.table == {}:
+        return Config()
+
+    from refute.core.config_check import Origin, validated
+
+    return validated(written.table, Origin(written.path, written.text, written.prefix))
+
+
+def read_config(root: Path) -> Written:
     own, shared = root / "refute.toml", root / "pyproject.toml"
     text = toml_file.read_text(shared) if shared.is_file() else ""
     # A pyproject.toml that never names us is not ours to parse, or to complain of.
@@ -39,9 +65,4 @@ def load_config(root: Path) -> Config:
             )
         text = toml_file.read_text(own)
         path, prefix, table = own, [], toml_file.parse(text, own.name)
-    if table is None or table == {}:
-        return Config()
-
-    from refute.core.config_check import Origin, validated
-
-    return validated(table, Origin(path, text, prefix))
+    return Written(path, text, prefix, table)

@@ -95,6 +95,8 @@ def _nearest_key(keys: list[str]) -> str:
         keys = [*keys[:2], *keys[3:]]  # The layer's name is the user's own.
     if keys[0] == "exemptions":
         keys = [keys[0], *keys[2:]]  # So is a policy's.
+    if keys[0] == "gates":
+        keys = [keys[0], *keys[2:]]  # So is a gate's.
     siblings = [key[-1] for key in known if key[:-1] == keys[:-1]]
     for key in known:
         # A key that ends up in an entry of a list or a table is more likely a slip than astray.

@@ -73,10 +73,11 @@ def index_modes(root: Path) -> dict[str, str]:
     return {record.partition("\t")[2]: record[:6] for record in records}
 
 
-def head(root: Path) -> Head:
+def head(root: Path, without: Iterable[str] = ()) -> Head:
     """The commit that is checked out, if there is one."""
     options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no")
-    lines = (_git(root, "status", *options, "--", ".") or b"").splitlines()
+    paths = [".", *(f":(exclude,literal){name}" for name in without)]
+    lines = (_git(root, "status", *options, "--", *paths) or b"").splitlines()
     commits = [m[1].decode() for line in lines if (m := re.match(rb"# branch.oid (\w+)", line))]
     return Head(commits[0] if commits else None, any(not x.startswith(b"#") for x in lines))
 
@@ -215,6 +216,18 @@ def ignore(copy: Path, names: list[str]) -> None:
         patterns = ("\n/" + re.sub(r"[][*?\\ ]", r"\\\g<0>", name) for name in names)
         with (copy / FOLDER / "info/exclude").open("ab") as file:
             file.write(os.fsencode("".join(patterns) + "\n"))
+
+
+def record(copy: Path, names: Iterable[str], *, commit: bool) -> None:
+    """Stage, or also commit, those of `names` that a lent repository does not ignore."""
+    if _git_dir(copy) != copy / FOLDER:
+        return
+    paths = [f":(literal){name}" for name in names]
+    staged = [path for path in paths if _git(copy, "add", "--all", "--", path) is not None]
+    if commit and staged:
+        settings = ("user.name=refute", "user.email=refute@invalid", f"core.hooksPath={os.devnull}")
+        options = [word for setting in settings for word in ("-c", setting)]
+        _git(copy, *options, "commit", "--no-gpg-sign", "-qm", "Plant a fault", "--", *staged)
 
 
 def _git_dir(folder: Path) -> Path | None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from refute.core.tables import Table
 from refute.core.tables.exemptions import PolicyConfig
 from refute.core.tables.lint import LintConfig
+from refute.core.tables.evidence import EvidenceConfig
+from refute.core.tables.gates import GateConfig
 from refute.core.tables.mutate import MutateConfig
 
 
@@ -15,3 +17,5 @@ class Config(Table):
     exemptions: dict[str, PolicyConfig] = field(default_factory=dict)
     lint: LintConfig = field(default_factory=LintConfig)
     mutate: MutateConfig = field(default_factory=MutateConfig)
+    gates: dict[str, GateConfig] = field(default_factory=dict)
+    evidence: EvidenceConfig = field(default_factory=EvidenceConfig)

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import os
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,8 @@ class SourceState:
     """Whether the files differ from the commit. With no commit, they do."""
     files: Mapping[str, str]
     """The SHA-256, in hex, of each file's content, or of a link's target."""
+    kinds: Mapping[str, str]
+    """For each of those: `file`, `executable` or `link`."""
 
 
 def project_files(root: Path) -> list[str]:
@@ -32,22 +34,29 @@ def project_files(root: Path) -> list[str]:
     return _files(root, git.listing(root))
 
 
-def source_state(root: Path) -> SourceState:
+def source_state(root: Path, without: Collection[str] = ()) -> SourceState:
     listing = git.listing(root)
-    tree = hashlib.sha256()
-    files = {}
+    files, kinds = {}, {}
     for name in _files(root, listing):
+        if name in without:
+            continue
         try:
-            kind, files[name] = _digest(os.path.join(root, name))
+            kinds[name], files[name] = _digest(os.path.join(root, name))
         except FileNotFoundError:
             continue
         except OSError as error:
             raise unreadable({name: error}) from error
-        tree.update(os.fsencode(f"{kind} {files[name]} {name}\0"))
-    head = git.head(root) if listing else git.Head(None, modified=True)
+    tree = tree_digest({name: f"{kinds[name]} {files[name]}" for name in files})
+    head = git.head(root, without) if listing else git.Head(None, modified=True)
     added = listing is not None and any(name in files for name in listing.untracked)
     dirty = head.commit is None or head.modified or added
-    return SourceState(head.commit, f"sha256:{tree.hexdigest()}", dirty, files)
+    return SourceState(head.commit, tree, dirty, files, kinds)
+
+
+def tree_digest(entries: Mapping[str, str]) -> str:
+    """`entries` has, for each path, its kind, a space and its digest."""
+    text = "".join(f"{entries[name]} {name}\0" for name in sorted(entries))
+    return f"sha256:{hashlib.sha256(os.fsencode(text)).hexdigest()}"
 
 
 def unreadable(errors: Mapping[str, OSError]) -> CannotCheck:

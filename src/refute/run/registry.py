@@ -26,6 +26,11 @@ class Check:
         result: Result = pkgutil.resolve_name(self.runs)(context, options)
         return result
 
+    def default_options(self) -> object:
+        """`Options()` from the module `options` beside the one that runs the check."""
+        package = self.runs.partition(":")[0].rpartition(".")[0]
+        return pkgutil.resolve_name(f"{package}.options:Options")()
+
     def show(self, details: Mapping[str, Any], identity: str, everything: bool) -> list[str]:
         """Describe one of the subjects: briefly, or in full."""
         return list(pkgutil.resolve_name(self.shows)(details, identity, everything))
@@ -44,4 +49,5 @@ CHECKS: Mapping[str, Check] = {
         "refute.checks.mutate.details:show",
         page="docs/rules.md",
     ),
+    "gates": Check("refute.checks.gates.check:gates"),
 }

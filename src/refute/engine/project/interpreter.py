@@ -85,7 +85,9 @@ class Interpreter:
     """Which of Django, its pytest plugin and its PostgreSQL drivers are installed."""
 
 
-def find_interpreter(root: Path, given: Path | None = None) -> Interpreter:
+def find_interpreter(
+    root: Path, given: Path | None = None, *, needs_pytest: bool = True
+) -> Interpreter:
     """The first of `--python`, `$VIRTUAL_ENV`, `.venv`, `venv`, `$CONDA_PREFIX` and our own."""
     path = _discovered(root) if given is None else _given(given)
     try:
@@ -98,7 +100,7 @@ def find_interpreter(root: Path, given: Path | None = None) -> Interpreter:
             f"The project's interpreter, {path}, {error}",
             next="Make the environment again, or name another with --python.",
         ) from None
-    if not interpreter.has_pytest:
+    if needs_pytest and not interpreter.has_pytest:
         missing = CannotCheck(
             "pytest-missing",
             f"pytest is not installed for {path}.",

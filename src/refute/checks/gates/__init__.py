@@ -1,0 +1,1 @@
+"""Can each gate go red?"""

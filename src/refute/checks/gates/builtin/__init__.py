@@ -1,0 +1,1 @@
+"""A pipeline with no configuration: a built-in fault for each tool that it calls."""

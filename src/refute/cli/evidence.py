@@ -1,0 +1,50 @@
+"""`refute evidence`."""
+
+from pathlib import Path
+
+import click
+
+from refute.cli.check_command import OUTPUT_FILE, check_options, deliver, project_root, say
+
+
+@click.command()
+@click.option(
+    "--check", is_flag=True, help="Run nothing: say whether it still describes this tree."
+)
+@click.option(
+    "--markdown", type=OUTPUT_FILE, help="The page for people. Default: .refute/evidence.md."
+)
+@click.option(
+    "--statement", type=click.Path(dir_okay=False, path_type=Path),
+    help="The in-toto statement. Default: .refute/evidence.json.",
+)  # fmt: skip
+@check_options
+def evidence(
+    check: bool,
+    markdown: Path | None,
+    statement: Path | None,
+    python: Path | None,
+    json_file: Path | None,
+    fail_on: str,
+    everything: bool,
+) -> int:
+    """What is known about exactly this source state?
+
+    Runs every configured check once, and writes what was run, what came of it and what was not
+    run, as Markdown and as an in-toto statement.
+    """
+    from refute.cli.progress import shown_progress
+    from refute.reports.terminal import harmless
+    from refute.run.evidence.files import Asked
+    from refute.run.evidence.freshness import check_evidence
+    from refute.run.evidence.gather import write_evidence
+
+    root, asked = project_root(), Asked(markdown, statement, json_file)
+    if check:
+        return deliver(check_evidence(root, asked), json_file, fail_on, everything)
+    with shown_progress() as progress:
+        report, written = write_evidence(root, asked, python, progress)
+    status = deliver(report, json_file, fail_on, everything)
+    if written:
+        say(harmless(f"Wrote {' and '.join(written)}."))
+    return status

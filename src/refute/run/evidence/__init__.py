@@ -1,0 +1,1 @@
+"""What is known about exactly this source state, and whether that is still the state."""
