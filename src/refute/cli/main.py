@@ -17,6 +17,7 @@ from refute.cli.init import init
 from refute.cli.merge import merge
 from refute.cli.mutate import mutate
 from refute.cli.show import show
+from refute.cli.suite import suite
 from refute.core.errors import CannotCheck, UsageError
 from refute.core.outcome import INTERRUPTED_STATUS, USAGE_STATUS, Outcome
 
@@ -42,6 +43,7 @@ command.add_command(init)
 command.add_command(merge)
 command.add_command(mutate)
 command.add_command(show)
+command.add_command(suite)
 
 
 def main() -> NoReturn:

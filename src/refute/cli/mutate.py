@@ -8,6 +8,7 @@ import click
 
 from refute.checks.mutate.options import Options
 from refute.cli.check_command import check_options, mutants_option, project_root, run_check
+from refute.cli.pytest_args import PassingOn, for_pytest
 from refute.cli.values import address, min_score_option, seconds, shard
 from refute.core.errors import UsageError
 from refute.worker.mutants.model import Operator
@@ -15,20 +16,7 @@ from refute.worker.mutants.model import Operator
 _OPERATOR = click.Choice([operator.value for operator in Operator])
 
 
-class _PassingOn(click.Command):
-    """What follows `--` is pytest's, and is kept apart from the paths."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        split = args.index("--") if "--" in args else len(args)
-        rest = super().parse_args(ctx, args[:split])
-        ctx.params["pytest_args"] = tuple(args[split + 1 :])
-        return rest
-
-    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
-        return [*super().collect_usage_pieces(ctx), "[-- PYTEST_ARGS...]"]
-
-
-@click.command(cls=_PassingOn)
+@click.command(cls=PassingOn)
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
 @click.option(
     "--jobs", "-j", type=click.IntRange(1, 1024), metavar="N", help="Default: one a core."
@@ -89,7 +77,7 @@ def mutate(paths: tuple[str, ...], pytest_args: tuple[str, ...], **given: Any) -
     shared = {name: given.pop(name) for name in ("python", "json_file", "fail_on", "everything")}
     options = Options(
         paths=tuple(_in_project(root, path) for path in paths),
-        pytest_args=tuple(_for_pytest(root, argument) for argument in pytest_args),
+        pytest_args=tuple(for_pytest(root, argument) for argument in pytest_args),
         **given,
     )
     return run_check(root, "mutate", options, **shared)
@@ -101,12 +89,3 @@ def _in_project(root: Path, path: str) -> str:
     if not whole.is_relative_to(root):
         raise UsageError(f"{path} is outside the project, which is at {root}.")
     return whole.relative_to(root).as_posix()
-
-
-def _for_pytest(root: Path, argument: str) -> str:
-    """Pytest runs in the project's root, and the user's paths start where the user is."""
-    path, separator, test = argument.partition("::")
-    whole = Path(os.path.abspath(path))
-    if not path or not os.path.exists(whole) or not whole.is_relative_to(root):
-        return argument
-    return whole.relative_to(root).as_posix() + separator + test

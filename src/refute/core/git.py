@@ -73,6 +73,13 @@ def index_modes(root: Path) -> dict[str, str]:
     return {record.partition("\t")[2]: record[:6] for record in records}
 
 
+def ignored(root: Path, paths: Iterable[str]) -> set[str]:
+    """Those of `paths`, which need not exist, that are untracked and that git would ignore."""
+    asked = b"".join(os.fsencode(f"./{path}") + b"\0" for path in paths)
+    output = _git(root, "check-ignore", "-z", "--stdin", input=asked) if asked else None
+    return {record.removeprefix("./") for record in _records(output or b"")}
+
+
 def head(root: Path, without: Iterable[str] = ()) -> Head:
     """The commit that is checked out, if there is one."""
     options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--untracked-files=no")

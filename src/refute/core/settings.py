@@ -8,6 +8,7 @@ from refute.core.tables.lint import LintConfig
 from refute.core.tables.evidence import EvidenceConfig
 from refute.core.tables.gates import GateConfig
 from refute.core.tables.mutate import MutateConfig
+from refute.core.tables.suite import SuiteConfig
 
 
 @dataclass(frozen=True)
@@ -19,3 +20,4 @@ class Config(Table):
     mutate: MutateConfig = field(default_factory=MutateConfig)
     gates: dict[str, GateConfig] = field(default_factory=dict)
     evidence: EvidenceConfig = field(default_factory=EvidenceConfig)
+    suite: SuiteConfig = field(default_factory=SuiteConfig)

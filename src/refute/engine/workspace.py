@@ -5,7 +5,7 @@ import contextlib
 import os
 import shutil
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -69,7 +69,13 @@ class Workspace:
     hash_seed: int | None = None
     """In place of the user's."""
 
-    def start(self, job: str, copy: Copy, policy: Policy | None = None) -> Worker:
+    def start(
+        self,
+        job: str,
+        copy: Copy,
+        policy: Policy | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> Worker:
         """Start one of the worker's jobs in `copy`. What it prints goes to `output(copy)`."""
         theirs_in, ours_out = os.pipe()
         ours_in, theirs_out = os.pipe()
@@ -79,7 +85,7 @@ class Workspace:
             child = Child(
                 [self.project.interpreter.path, boot, job, str(theirs_in), str(theirs_out)],
                 cwd=copy.tree,
-                env=self._environment(copy),
+                env=self.environment(copy) if env is None else env,
                 # Each trial has a deadline of its own, and whoever waits for an answer has one.
                 deadline=None,
                 output=output(copy),
@@ -107,7 +113,7 @@ class Workspace:
     def as_the_user_knows_it(self, text: str, copy: Copy) -> str:
         return text.replace(f"{copy.tree}/", "").replace(str(copy.tree), str(self.project.root))
 
-    def _environment(self, copy: Copy) -> dict[str, str]:
+    def environment(self, copy: Copy) -> dict[str, str]:
         env = {
             key: value for key, value in os.environ.items() if not key.startswith(_NOT_INHERITED)
         }

@@ -50,4 +50,5 @@ CHECKS: Mapping[str, Check] = {
         page="docs/rules.md",
     ),
     "gates": Check("refute.checks.gates.check:gates"),
+    "suite": Check("refute.checks.suite.check:suite"),
 }

@@ -6,7 +6,6 @@ import json
 import os
 from collections.abc import Sequence
 
-from refute.checks.mutate import pytest_args
 from refute.checks.mutate.diff import sides
 from refute.checks.mutate.run import FaultResult
 from refute.checks.mutate.session import Session
@@ -15,6 +14,7 @@ from refute.core.fault import CannotPlant
 from refute.core.finding import Finding, Standing, finding_id
 from refute.core.tables.mutate import FaultConfig
 from refute.core.words import counted
+from refute.engine import pytest_args
 from refute.engine.baseline import Status
 from refute.engine.hand_written import decide
 from refute.engine.lane import Conditions, Lane

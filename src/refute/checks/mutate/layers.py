@@ -5,7 +5,6 @@ import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from refute.checks.mutate import pytest_args
 from refute.checks.mutate.options import Options
 from refute.checks.mutate.run import LayerResult, MutationRun
 from refute.checks.mutate.session import Session, open_session
@@ -13,6 +12,7 @@ from refute.checks.mutate.tally import Tally
 from refute.core.context import Context
 from refute.core.errors import CannotCheck
 from refute.core.tables.mutate import LayerConfig
+from refute.engine import pytest_args
 from refute.engine.project.globs import matches
 from refute.engine.verdict import Fate
 from refute.engine.workspace import Project
@@ -34,7 +34,8 @@ class Layer:
 def plan(session: Session, configured: Mapping[str, LayerConfig]) -> list[Layer]:
     project, baseline = session.workspace.project, session.baseline
     files = list(dict.fromkeys(_file(test.id) for test in baseline.tests))
-    given = [project.pytest_args[index] for index in pytest_args.places_given(project, baseline)]
+    ids = [test.id for test in baseline.tests]
+    given = [project.pytest_args[index] for index in pytest_args.places_given(project, ids)]
     layers = []
     for name, layer in (configured or _by_default(session, files)).items():
         paths = [posixpath.normpath(path.replace("\\", "/")) for path in layer.paths]

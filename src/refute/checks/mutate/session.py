@@ -1,7 +1,6 @@
 """A project with its mutants made and its baseline run, ready to have any of them judged."""
 
 import contextlib
-import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from refute.checks.mutate.options import Options
 from refute.checks.mutate.run import ControlResult, MutationRun
 from refute.core.context import Context
 from refute.core.errors import CannotCheck
+from refute.core.machine import cores
 from refute.core.scratch import Copy
 from refute.engine.baseline import Baseline
 from refute.engine.bytecode import Bytecode
@@ -94,12 +94,12 @@ def open_session(
     """
     progress, config = context.progress, context.config.mutate
     progress.stage("Reading the source")
-    jobs = options.jobs or config.jobs or _cores()
+    jobs = options.jobs or config.jobs or cores()
     with open_workspace(project) as workspace, contextlib.ExitStack() as undo:
         # The survey and the baseline each use one core, so lanes for the next stage start now.
         def ahead(conditions: Conditions, copy: Copy | None = None) -> Lane:
             undo.callback((lane := Lane(workspace, conditions, copy)).close)
-            if _cores() > 1:
+            if cores() > 1:
                 lane.start_ahead()
             return lane
 
@@ -157,11 +157,6 @@ def _note_mutants(run: MutationRun, workspace: Workspace, survey: Survey) -> Non
             f"The source files give no mutant to try.{f' Left out: {why}.' if why else ''}",
             next="Name other files or folders, or choose more operators.",
         )
-
-
-def _cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 def _control_result(control: Control, verdict: Verdict) -> ControlResult:

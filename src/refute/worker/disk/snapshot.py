@@ -34,7 +34,7 @@ class Snapshot:
         self._dirty: dict[str, Change] = {}
         twins = {os.path.normpath(os.path.join(self._root, k)): v for k, v in originals.items()}
         self._record({self._root: Change.TREE}, twins)
-        self._watcher = _watcher(self._root)
+        self._watcher = watcher(self._root)
 
     def changed(self) -> set[str]:
         """Paths created, changed or removed since the last `changed`, `restore` or `adopt`.
@@ -198,7 +198,7 @@ class Snapshot:
             yield path
 
 
-def _watcher(root: str) -> Watcher:
+def watcher(root: str) -> Watcher:
     if sys.platform == "linux" and os.environ.get("REFUTE_DISK") != "scan":
         # Some builds of Python lack ctypes, and a user's share of inotify can be spent.
         with contextlib.suppress(ImportError, AttributeError, OSError):

@@ -6,12 +6,12 @@ import time
 from collections import defaultdict
 from collections.abc import MutableMapping, Sequence
 
-from refute.checks.mutate import pytest_args
 from refute.checks.mutate.findings import weight
 from refute.checks.mutate.session import Session
 from refute.checks.mutate.witnesses import missing
 from refute.checks.mutate.witnesses.model import OUT_OF_TIME
 from refute.core.context import Context
+from refute.engine import pytest_args
 from refute.engine.baseline import Baseline
 from refute.engine.masks import between, indices_of, mask_of
 from refute.engine.saved.digests import digest

@@ -2,7 +2,7 @@
 
 import posixpath
 import shlex
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from refute.engine.baseline import Baseline
 from refute.engine.project import pytest_config
@@ -22,7 +22,7 @@ def names(place: str, test_id: str) -> bool:
     return place in (".", test_id) or test_id.startswith((f"{place}/", f"{place}::", f"{place}["))
 
 
-def places_given(project: Project, baseline: Baseline) -> list[int]:
+def places_given(project: Project, ids: Collection[str]) -> list[int]:
     """Which of the user's arguments say where the tests are."""
     arguments = project.pytest_args
     return [
@@ -30,7 +30,7 @@ def places_given(project: Project, baseline: Baseline) -> list[int]:
         for index, argument in enumerate(arguments)
         if not argument.startswith("-")
         and not (index and arguments[index - 1] in _TAKE_A_PLACE)
-        and any(names(_relative(project, argument), test.id) for test in baseline.tests)
+        and any(names(_relative(project, argument), each) for each in ids)
     ]
 
 
@@ -38,7 +38,7 @@ def limited_to(
     project: Project, baseline: Baseline, places: Sequence[str] = (), marker: str = ""
 ) -> list[str]:
     """The user's arguments, with `places` for theirs and with `marker` on top of theirs."""
-    dropped = places_given(project, baseline) if places else []
+    dropped = places_given(project, [test.id for test in baseline.tests]) if places else []
     arguments = [word for index, word in enumerate(project.pytest_args) if index not in dropped]
     if marker:
         # Only the last -m counts.

@@ -1,0 +1,1 @@
+"""One plain run of pytest, for `refute suite`: no probes, no forks, and a result for each test."""
