@@ -11,10 +11,14 @@ INSTALLED := $(VENV)/.installed
 SHELF := $(VENV)/shelf
 EXAMPLE := examples/rate-limiter
 
-.PHONY: test lint ruff mypy imports gates demo setup pins
+.PHONY: test test-nginx lint ruff mypy imports gates demo setup pins
 
 test: setup
 	"$(BIN)/python" -m pytest $(PYTEST_ARGS)
+
+# Needs nginx, on PATH or in /usr/sbin, and fails without it.
+test-nginx: $(INSTALLED)
+	"$(BIN)/python" -m pytest tests/scenarios/behind_nginx.py
 
 lint: ruff mypy imports
 

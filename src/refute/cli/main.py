@@ -8,14 +8,15 @@ import click
 
 import refute
 from refute.cli.accept import accept
+from refute.cli.evidence import evidence
 from refute.cli.exemptions import exemptions
 from refute.cli.explain import explain
-from refute.cli.lint import lint
-from refute.cli.evidence import evidence
 from refute.cli.gates import gates
 from refute.cli.init import init
+from refute.cli.lint import lint
 from refute.cli.merge import merge
 from refute.cli.mutate import mutate
+from refute.cli.scenarios import scenarios
 from refute.cli.show import show
 from refute.cli.suite import suite
 from refute.core.errors import CannotCheck, UsageError
@@ -34,14 +35,15 @@ def command() -> None:
 
 
 command.add_command(accept)
+command.add_command(evidence)
 command.add_command(exemptions)
 command.add_command(explain)
-command.add_command(lint)
-command.add_command(evidence)
 command.add_command(gates)
 command.add_command(init)
+command.add_command(lint)
 command.add_command(merge)
 command.add_command(mutate)
+command.add_command(scenarios)
 command.add_command(show)
 command.add_command(suite)
 

@@ -91,12 +91,10 @@ def _nearest_key(keys: list[str]) -> str:
     if keys in (["tool"], ["refute"]):
         return "In refute.toml, tables have no prefix: write `[mutate]`."
     known = list(_keys(Config))
-    if keys[:2] == ["mutate", "layers"]:
-        keys = [*keys[:2], *keys[3:]]  # The layer's name is the user's own.
-    if keys[0] == "exemptions":
-        keys = [keys[0], *keys[2:]]  # So is a policy's.
-    if keys[0] == "gates":
-        keys = [keys[0], *keys[2:]]  # So is a gate's.
+    if keys[0] in ("exemptions", "gates"):
+        keys = [keys[0], *keys[2:]]  # The table's name is the user's own.
+    if keys[:2] in (["mutate", "layers"], ["scenarios", "identities"]):
+        keys = [*keys[:2], *keys[3:]]  # The entry's name is the user's own.
     siblings = [key[-1] for key in known if key[:-1] == keys[:-1]]
     for key in known:
         # A key that ends up in an entry of a list or a table is more likely a slip than astray.

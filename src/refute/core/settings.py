@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 
 from refute.core.tables import Table
-from refute.core.tables.exemptions import PolicyConfig
-from refute.core.tables.lint import LintConfig
 from refute.core.tables.evidence import EvidenceConfig
+from refute.core.tables.exemptions import PolicyConfig
 from refute.core.tables.gates import GateConfig
+from refute.core.tables.lint import LintConfig
 from refute.core.tables.mutate import MutateConfig
+from refute.core.tables.scenarios import ScenariosConfig
 from refute.core.tables.suite import SuiteConfig
 
 
@@ -21,3 +22,4 @@ class Config(Table):
     gates: dict[str, GateConfig] = field(default_factory=dict)
     evidence: EvidenceConfig = field(default_factory=EvidenceConfig)
     suite: SuiteConfig = field(default_factory=SuiteConfig)
+    scenarios: ScenariosConfig = field(default_factory=ScenariosConfig)

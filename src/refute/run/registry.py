@@ -40,15 +40,18 @@ class Check:
 
 
 CHECKS: Mapping[str, Check] = {
-    "exemptions": Check("refute.checks.exemptions.check:exemptions"),
     "lint": Check(
         "refute.checks.lint.check:lint", explains="refute.checks.lint.rules:explanations"
+    ),
+    "exemptions": Check("refute.checks.exemptions.check:exemptions"),
+    "gates": Check("refute.checks.gates.check:gates"),
+    "suite": Check("refute.checks.suite.check:suite"),
+    "scenarios": Check(
+        "refute.checks.scenarios.check:scenarios", "refute.checks.scenarios.conclusion:show"
     ),
     "mutate": Check(
         "refute.checks.mutate.check:mutate",
         "refute.checks.mutate.details:show",
         page="docs/rules.md",
     ),
-    "gates": Check("refute.checks.gates.check:gates"),
-    "suite": Check("refute.checks.suite.check:suite"),
 }

@@ -85,11 +85,16 @@ class Interpreter:
     """Which of Django, its pytest plugin and its PostgreSQL drivers are installed."""
 
 
+def interpreter_path(root: Path, given: Path | None = None) -> Path:
+    """The first of `--python`, `$VIRTUAL_ENV`, `.venv`, `venv`, `$CONDA_PREFIX` and our own."""
+    return _discovered(root) if given is None else _given(given)
+
+
 def find_interpreter(
     root: Path, given: Path | None = None, *, needs_pytest: bool = True
 ) -> Interpreter:
-    """The first of `--python`, `$VIRTUAL_ENV`, `.venv`, `venv`, `$CONDA_PREFIX` and our own."""
-    path = _discovered(root) if given is None else _given(given)
+    """The one at `interpreter_path`, which must run and have pytest."""
+    path = interpreter_path(root, given)
     try:
         interpreter = _probe(path, root)
     except _NotPython as error:

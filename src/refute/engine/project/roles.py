@@ -73,6 +73,10 @@ class Roles:
             if name.endswith(".py") and self.named_as_test(name)
             for folder in Path(name).parents
         }
+        self._has_scenarios = any(
+            name.startswith("scenarios/") and self._holds(name, rb"\brefute\.scenarios\b")
+            for name in files
+        )
         self._settings = {
             os.path.dirname(name)
             for name in files
@@ -108,6 +112,8 @@ class Roles:
             return Skip.HIDDEN
         if part in ("site-packages", "node_modules") or part.endswith((".egg", ".egg-info")):
             return Skip.INSTALLED
+        if folder == "scenarios" and self._has_scenarios:
+            return Skip.TEST
         if part in _TEST_FOLDERS or part.endswith(("_tests", "-tests")) or part[:6] == "tests_":
             # `numpy.testing` and `django.test` are shipped code. `numpy.tests` is not.
             if not shipped or part == "tests" or folder in self._holds_tests:

@@ -1,0 +1,1 @@
+"""Does the deployed thing keep its promise to a stranger?"""

@@ -1,0 +1,1 @@
+"""The process in which scenarios run, apart from refute and from the product."""
