@@ -26,7 +26,9 @@ def refute(root, *arguments):
 
 def mutate(root):
     report = root.parent / "report.json"
-    status, said = refute(root, "mutate", "-j1", "--python", sys.executable, "--json", report)
+    status, said = refute(
+        root, "mutate", "--no-witnesses", "-j1", "--python", sys.executable, "--json", report
+    )
     return status, said, json.loads(report.read_text())["checks"][0]["findings"]
 
 

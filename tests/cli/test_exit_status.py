@@ -27,7 +27,8 @@ def test_a_suite_that_notices_everything_exits_0_with_no_finding(make_project):
     ],
 )
 def test_the_status_follows_the_outcome(make_project, more, options, status):
-    assert make_project(SHOP | more).refute("mutate", *options).returncode == status
+    done = make_project(SHOP | more).refute("mutate", "--no-witnesses", *options)
+    assert done.returncode == status
 
 
 @pytest.mark.parametrize(
@@ -47,7 +48,7 @@ def test_an_unknown_key_in_the_configuration_exits_2(make_project):
 
 
 def test_a_reader_that_has_gone_changes_no_status(make_project):
-    with make_project(SHOP).started("mutate", OPEN) as process:
+    with make_project(SHOP).started("mutate", "--no-witnesses", OPEN) as process:
         process.stdout.close()
         assert "Broken" not in process.stderr.read()
         assert process.wait() == 3

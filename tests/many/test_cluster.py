@@ -53,7 +53,7 @@ FILES = {
             shifted(5)
     """,
 }
-ARGUMENTS = "mutate", "--operator=arithmetic", "--no-whole-suite", "--jobs=1"
+ARGUMENTS = "mutate", "--no-witnesses", "--operator=arithmetic", "--no-whole-suite", "--jobs=1"
 
 
 @pytest.fixture(scope="module")

@@ -48,7 +48,9 @@ TEST_BLEND = "test_sums.py::test_blend"
 def shard(project, number, *arguments):
     """As in a user's checkout: the report is written into the project, which does not ignore it."""
     options = f"--shard={number}", f"--json=s{number[0]}.json", "--jobs=1"
-    with project.started("mutate", "--no-whole-suite", *options, *arguments) as process:
+    with project.started(
+        "mutate", "--no-witnesses", "--no-whole-suite", *options, *arguments
+    ) as process:
         stdout, _ = process.communicate(timeout=PATIENCE)
     [check] = json.loads((project.root / f"s{number[0]}.json").read_bytes())["checks"]
     return check | {"status": process.returncode, "stdout": stdout}

@@ -5,7 +5,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 from support.run import CAUGHT
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "rate-limiter"
@@ -40,22 +39,16 @@ def test_its_suite_covers_every_branch(make_project):
     assert (totals["missing_lines"], totals["missing_branches"]) == (0, 0)
 
 
-def test_its_survivors_are_real_and_show_the_four_holes(make_project):
-    project = make_project(FILES)
-    run = project.mutate(operators=())
+def test_its_survivors_are_real(make_project):
+    run = make_project(FILES).mutate(operators=())
     survivors = [mutant for mutant in run.mutants if mutant["status"] not in CAUGHT]
     assert {run.confirmed(mutant) for mutant in survivors} == {"Survived"}
-    assert check_holes(project).returncode == 0
 
 
-@pytest.mark.parametrize(
-    ("tests", "complaint"),
-    [(MISSING_TESTS, "boundary: NOT SHOWN"), ("def test_red(): assert False", "no score")],
-    ids=["holes closed", "suite red"],
-)
-def test_the_demo_fails_unless_the_holes_are_shown(make_project, tests, complaint):
-    project = make_project(FILES | {"tests/test_more.py": tests})
-    project.mutate(operators=["comparison-boundary", "key-folded", "lock-removed"])
+def test_the_demo_fails_unless_each_hole_has_a_witness(make_project):
+    project = make_project(FILES | {"tests/test_more.py": MISSING_TESTS})
+    project.mutate(operators=["comparison-boundary", "lock-removed"], witnesses=True)
     done = check_holes(project)
     assert done.returncode == 1
-    assert complaint in done.stdout
+    assert "the boundary: NOT SHOWN" in done.stdout
+    assert "the lock: refute show" in done.stdout

@@ -66,6 +66,6 @@ def test_a_test_name_cannot_drive_the_terminal_through_show(make_project):
 
 def test_a_file_cannot_drive_the_terminal_by_its_name_or_its_text(make_project):
     project = make_project(SHOP | {f"a{HOSTILE}.py": f"X = 3 + 4, '{HOSTILE}'\n"})
-    status, screen = on_a_terminal(project, "mutate", "--operator=arithmetic")
+    status, screen = on_a_terminal(project, "mutate", "--no-witnesses", "--operator=arithmetic")
     assert status == 1
     assert_harmless(screen)

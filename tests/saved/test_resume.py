@@ -10,7 +10,7 @@ import pytest
 from support.project import PATIENCE
 from support.samples import CALC, calc_tests
 
-ARGUMENTS = ("mutate", "--operator=arithmetic", "--no-whole-suite", "--jobs=1")
+ARGUMENTS = ("mutate", "--no-witnesses", "--operator=arithmetic", "--no-whole-suite", "--jobs=1")
 # The last mutant's test waits, for as long as a file is there.
 HELD = {
     "calc.py": CALC + "\n    def last(n):\n        return n - 1\n",

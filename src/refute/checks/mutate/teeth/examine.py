@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-from refute.checks.mutate import pytest_args
 from refute.checks.mutate.options import Options
 from refute.checks.mutate.session import Session
 from refute.checks.mutate.teeth import chance, circular, hollow, notes
@@ -10,6 +9,7 @@ from refute.checks.mutate.teeth.bench import Bench, BrokeOff
 from refute.checks.mutate.teeth.written import Written, gather
 from refute.core.context import Context
 from refute.core.words import counted
+from refute.engine import pytest_args
 from refute.engine.masks import indices_of
 from refute.engine.project.roles import Roles
 from refute.worker.teeth.facts import Ask, End, Seen
@@ -105,7 +105,7 @@ def _collects_everything(session: Session, files: Collection[str]) -> bool:
     """Whether pytest's arguments leave out no test that might pin a value."""
     project = session.workspace.project
     arguments = project.pytest_args
-    given = [arguments[index] for index in pytest_args.places_given(project, session.baseline)]
+    given = [arguments[index] for index in pytest_args.places_given(project, session.run.tests)]
     if any(each.startswith("--ignore") for each in arguments) or any("::" in x for x in given):
         return False
     if not given:
