@@ -208,4 +208,5 @@ def test_findings_that_one_test_shows_are_accepted_together_or_one_by_one(tmp_pa
 def test_a_survivor_stays_accepted_when_it_gains_a_witness(tmp_path, run):
     run(dataclasses.replace(A, rule="mutant-unproven"))
     accept_ids(tmp_path, [A.id], "Old.")
-    assert rules(run(dataclasses.replace(A, rule="mutant-survived"))) == []
+    report = run(dataclasses.replace(A, rule="mutant-survived", test="def test(): ..."))
+    assert (rules(report), report.status()) == (["accepted-now-shown"], 0)

@@ -1,7 +1,7 @@
 """What the accepted entries do to a check's result."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from refute.core.context import Accepted
 from refute.core.finding import Finding, Standing, finding_id
@@ -9,7 +9,7 @@ from refute.core.result import Result
 from refute.run.accepted_entry import Entry, key_of
 from refute.run.accepted_file import NAME, AcceptedFile, Placed
 
-STALE = "accepted-stale"
+STALE, SHOWN = "accepted-stale", "accepted-now-shown"
 
 
 def listed(file: AcceptedFile) -> list[Accepted]:
@@ -36,9 +36,21 @@ def applied(result: Result, file: AcceptedFile) -> Result:
     if not result.ran:
         return result
     findings = marked(result.name, result.findings, file)
-    findings += stale_notes(stale(result, file))
+    findings += [*_since_shown(result, file), *stale_notes(stale(result, file))]
     findings.sort(key=lambda finding: finding.accepted is not None)
     return dataclasses.replace(result, findings=tuple(findings))
+
+
+def _since_shown(result: Result, file: AcceptedFile) -> Iterator[Finding]:
+    """An entry's reason may be that the finding could never be shown, and now it has been."""
+    placed = {each.entry.key: each for each in file.placed}
+    for finding in (member for each in result.findings for member in each.members):
+        found = placed.get(key_of(result.name, finding))
+        if found and finding.test and found.entry.rule != finding.rule:
+            said = f"The accepted {found.entry.rule} {finding.id} now has a test that shows it."
+            step = f"refute show {finding.id}"
+            identity = finding_id(SHOWN, finding.id)
+            yield Finding(identity, SHOWN, Standing.NOTE, said, NAME, found.line, step)
 
 
 def stale(result: Result, file: AcceptedFile) -> list[Placed]:
