@@ -101,6 +101,7 @@ case $1 in
 --version) echo "notes 2.1" ;;
 tidy) cat > new.txt; echo "$WHO" >> kept.txt; rm old.txt; touch same.txt; echo Tidied ;;
 hang) sleep 60 ;;
+babble) printf %2000s x; sleep 60 ;;
 *) echo "No such command" >&2; exit 2 ;;
 esac
 """
@@ -127,6 +128,10 @@ def _(site):
 @scenario("hangs")
 def _(site):
     site.run("hang", timeout=0.1)
+
+@scenario("prints without end")
+def _(site):
+    site.run("babble", timeout=20)
 """
 
 
@@ -134,12 +139,13 @@ def test_a_command_can_be_the_target(tmp_path):
     config = """
         [scenarios]
         command = "sh bin/notes"
+        max_body_mb = 0.001
         fingerprint = [{ args = ["--version"], contains = "2.1" }]
     """
     files = {"refute.toml": config, "bin/notes": TOOL, "scenarios/a.py": COMMANDS}
     found = by_title(checked(tmp_path, files))
     rules = [[], ["scenario-failed"], ["scenario-cannot-fail"], ["command-timeout"]]
-    assert list(map(list, found.values())) == rules
+    assert list(map(list, found.values())) == [*rules, ["reply-too-large"]]
     shown = """$ sh bin/notes 'it'"'"'s'\n    status 2\n    stderr: No such command"""
     assert found["fails"]["scenario-failed"].endswith(shown)
     for missing in ("./no-such-tool", "sh no-such-tool.sh"):

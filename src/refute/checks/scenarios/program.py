@@ -12,14 +12,15 @@ from refute.scenarios.internal.command import Launcher
 from refute.scenarios.internal.trail import Trouble
 from refute.scenarios.internal.transport import TOO_LARGE
 
-# Output goes to files, so that a command that never stops printing cannot fill the memory.
-_REDIRECT = 'out=$1 err=$2; shift 2; exec "$@" >"$out" 2>"$err"'
+# Output goes to files that are watched, so that endless printing fills neither memory nor disk.
+_REDIRECT = 'in=$1 out=$2 err=$3; shift 3; exec "$@" <"$in" >"$out" 2>"$err"'
+_WATCH_SECONDS = 0.05
 _SCRIPT = re.compile(r"[^-].*\.(py|sh|js|mjs|rb|pl|php)")
 
 
 def launcher(program: Program, max_output: int) -> Launcher:
     # Imported late: a scenario that only makes requests starts sooner without it.
-    from refute.core import child
+    from refute.core.child import Child
 
     def launch(
         args: Sequence[str], folder: Path, more: Mapping[str, str], input: bytes, timeout: float
@@ -27,15 +28,20 @@ def launcher(program: Program, max_output: int) -> Launcher:
         name = " ".join([program.shown, *args])
         env = {**os.environ, **program.env, **more, "PWD": str(folder)}
         with tempfile.TemporaryDirectory(dir=folder.parent) as beside:
-            files = [Path(beside, "stdout"), Path(beside, "stderr")]
-            argv = ["/bin/sh", "-c", _REDIRECT, "sh", *map(str, files), *program.argv, *args]
-            done = child.run(argv, cwd=folder, env=env, deadline=timeout, input=input)
-            if done.timed_out:
+            fed, *files = (Path(beside, each) for each in ("stdin", "stdout", "stderr"))
+            fed.write_bytes(input)
+            argv: list[str | Path] = ["/bin/sh", "-c", _REDIRECT, "sh", fed, *files]
+            status = None
+            with Child([*argv, *program.argv, *args], cwd=folder, env=env, deadline=timeout) as run:
+                while status is None:
+                    status = run.wait(_WATCH_SECONDS)
+                    if any(file.exists() and file.stat().st_size > max_output for file in files):
+                        message = f"`{name}` printed more than `max_body_mb` allows."
+                        raise Trouble(TOO_LARGE, message)
+            if run.timed_out:
                 raise Trouble("command-timeout", f"`{name}` did not end in {timeout:g} s.")
-            if any(file.stat().st_size > max_output for file in files):
-                raise Trouble(TOO_LARGE, f"`{name}` printed more than `max_body_mb` allows.")
             stdout, stderr = (file.read_bytes().decode("utf-8", "replace") for file in files)
-        return done.status, stdout, stderr
+        return status, stdout, stderr
 
     return launch
 
