@@ -5,6 +5,7 @@ from support.sites import checked, rules_of, sitemap
 
 LIVE = "https://shop.invalid"
 ELSEWHERE = {"openapi": "3.0.0", "servers": [{"url": LIVE}], "paths": {"/a": {"get": {}}}}
+UNKNOWN_ENCODING = b'<?xml version="1.0" encoding="utf8mb4"?><urlset/>'
 
 
 def links(*hrefs):
@@ -49,6 +50,7 @@ def test_their_sound_twins_hold_and_the_pass_only_reads_its_own_origin(serve, tm
         *("docs", "docs/index.html#é", "docs/#:~:text=it's%20HERE", "#", "#top", "/app#made-later"),
         *("mailto:a@shop.invalid", "javascript:go()", "http://[", other.url, "/away", "/account"),
         *("/search?q=1", "/print", "/draft", "/private/a", "/big.zip", "/notes.txt"),
+        "/cdn-cgi/l/email-protection#0a",
     )
     front += '<a rel="nofollow" href="/leave">x</a><form method="post" action="/buy"></form>'
     front += '<template><a href="/{{id}}">x</a></template>'
@@ -82,6 +84,33 @@ def test_their_sound_twins_hold_and_the_pass_only_reads_its_own_origin(serve, tm
     assert server.count("/big.zip") == result.measurements["pass"]["passages"] == 1
 
 
+def test_no_advertised_route_is_passed_over(serve, tmp_path):
+    routes = {
+        "/": "<p>Shop",
+        "/sitemap.xml": sitemap(f"{LIVE}/", "https://www.shop.invalid/old"),
+        "/openapi.json": {"openapi": "3.0.0", "paths": {"/cart": {"get": {}}}},
+        "/cart": (405, ""),
+    }
+    assert first_lines(checked(tmp_path, url=serve(routes).url)) == [
+        ("route-broken", "/cart answers 405, and /openapi.json advertises it."),
+        ("route-broken", "/old answers 404, and /sitemap.xml advertises it."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("robots", "markup"),
+    [
+        ("", "<![foo bar]><![ x ]>"),
+        ("", f"&#{'9' * 5000};"),
+        ("User-agent: *\nDisallow: //[x\nCrawl-delay: ²", ""),
+    ],
+    ids=["marked section", "character reference", "robots"],
+)
+def test_what_a_browser_puts_up_with_is_read(serve, tmp_path, robots, markup):
+    server = serve({"/robots.txt": robots, "/": f"<p>{markup}{links('/gone')}"})
+    assert rules_of(checked(tmp_path, url=server.url)) == ["link-broken"]
+
+
 def test_a_site_without_end_stops_at_the_cap_and_does_not_hold(serve, tmp_path):
     calendar = {"/": lambda seen: links(f"/?day={int(seen.query.get('day', 0)) + 1}")}
     server = serve(calendar)
@@ -99,6 +128,8 @@ def test_a_site_without_end_stops_at_the_cap_and_does_not_hold(serve, tmp_path):
         ({"/": "<p>", "/sitemap.xml": sitemap("/a"), "/a": (403, "")}, "route-unchecked"),
         ({"/": "<p>", "/openapi.json": ELSEWHERE}, "route-unchecked"),
         ({"/": links("/a"), "/a": (429, "")}, "route-unchecked"),
+        ({"/": links("/a"), "/a": (400, "")}, "route-unchecked"),
+        ({"/": "<p>", "/sitemap.xml": UNKNOWN_ENCODING}, "routes-unreadable"),
         ({"/": links("/a#:~:text=b"), "/a": '<script src="/"></script>'}, "route-unchecked"),
         ({"/": links("/a"), "/a": (None, b"")}, "connection-failed"),
         ({"/": links("/a"), "/a": "<p>", "/sitemap.xml": b"<urlset>"}, "routes-unreadable"),

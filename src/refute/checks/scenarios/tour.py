@@ -1,5 +1,6 @@
 """The read-only pass over a site that has no scenarios: GET only, on one origin, within bounds."""
 
+import contextlib
 import hashlib
 import time
 from collections import deque
@@ -26,6 +27,8 @@ from refute.scenarios.internal.transport import TOO_LARGE, UNREACHABLE
 
 _UNCHECKED = "route-unchecked"
 _NOWHERE = "/refute-expects-no-such-page"
+# Cloudflare puts such a link in place of each email address, and its script puts the address back.
+_MASKED_EMAIL = "/cdn-cgi/l/email-protection"
 _LOSSES_IN_A_ROW = 3
 
 
@@ -106,8 +109,7 @@ class _Tour:
         self.stops = {self.front: _Stop()}
         self.stops |= {name: _Stop(source) for name, source in self.routes.readable().items()}
         self._pending, self._read = deque(self.stops), set[str]()
-        self._robots = RobotFileParser()
-        self._robots.parse(self.routes.robots.splitlines())
+        self._robots = _robots(self.routes.robots)
         nowhere = self.client.visit(self._address.prefix + _NOWHERE)
         self._catch_all = _digest(nowhere) if nowhere.status_code == 200 else None
         self._listed = self.routes.listed()
@@ -167,22 +169,26 @@ class _Tour:
             *(_Link(source, href, False, quote) for href, quote in shown.quotes if quote),
         ):
             name = self._address.resolve(base, link.href, self.routes.aliases)
-            if name and self._address.holds(name):
+            if name and self._address.holds(name) and name != _MASKED_EMAIL:
                 if name not in self.stops:
                     self._pending.append(name)
                 self.stops.setdefault(name, _Stop()).links[link] = None
 
     def judge(self, name: str, stop: _Stop) -> Iterator[Finding]:
+        gone = (404, 405, 410) if stop.listed_in else (404, 410)
         if stop.trouble:
             unneeded = stop.trouble.rule == TOO_LARGE and not _clicked(stop) and not stop.listed_in
             if not unneeded:
                 yield self._finding(stop.trouble.rule, (name,), str(stop.trouble), stop)
         elif stop.status in (408, 429, 503):
             yield self._finding(_UNCHECKED, (name,), f"{name} answers {stop.status} for now.", stop)
-        elif stop.status in (404, 410) or stop.status >= 500 or stop.circles:
+        elif stop.status in gone or stop.status >= 500 or stop.circles:
             yield from self._broken(name, stop)
         elif stop.status >= 400 and name in self.routes.pages:
             message = f"{name} is in the sitemap, and answers {stop.status} to a stranger."
+            yield self._finding(_UNCHECKED, (name,), message, stop)
+        elif stop.status >= 400 and stop.status not in (401, 403) and stop.links:
+            message = f"{name} answers {stop.status}, and is linked from {_sources(stop)}."
             yield self._finding(_UNCHECKED, (name,), message, stop)
         elif stop.digest != self._catch_all or name == self.front:
             for link in stop.links:
@@ -277,6 +283,17 @@ class _Tour:
     ) -> Finding:
         lines = [self._secrets.hide(message), *(stop.log if stop else ())]
         return rules.finding(rule, about, "\n".join(lines))
+
+
+def _robots(text: str) -> RobotFileParser:
+    """One line that the parser cannot take would make it give up on them all."""
+    lines = []
+    for line in text.splitlines():
+        with contextlib.suppress(ValueError):
+            RobotFileParser().parse(["User-agent: *", line])
+            lines.append(line)
+    (parser := RobotFileParser()).parse(lines)
+    return parser
 
 
 def _digest(reply: Reply) -> bytes:

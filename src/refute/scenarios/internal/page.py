@@ -68,7 +68,7 @@ def read(reply: Reply) -> Page:
     from bs4 import BeautifulSoup
 
     with warnings.catch_warnings(action="ignore"):
-        soup = BeautifulSoup(reply.text, "html.parser")
+        soup = BeautifulSoup(_parsable(reply.text), "html.parser")
     links: list[str] = []
     actions: list[str] = []
     assets, quotes = [], []
@@ -109,6 +109,12 @@ def read(reply: Reply) -> Page:
         scripted=bool(scripts),
         shell=(any(scripts) and len(text) < _SHELL_CHARACTERS) or (bool(scripts) and not text),
     )
+
+
+def _parsable(markup: str) -> str:
+    """Python's parser gives up on two things that a browser takes for a comment and for U+FFFD."""
+    markup = re.sub(r"<!\[(?!CDATA\[)", "<! [", markup)
+    return re.sub(r"&#0*+\d{8,};?", "\ufffd", markup)
 
 
 def _attribute(tag: "Tag", name: str) -> str:

@@ -29,6 +29,8 @@ UNREADABLE = "routes-unreadable"
 _SITEMAPS = ("/sitemap.xml", "/sitemap_index.xml", "/sitemap.xml.gz")
 _OPENAPI = ("/openapi.json", "/openapi.yaml", "/swagger.json", "/v3/api-docs")
 _MOST_DOCUMENTS = 200
+# An XML declaration that names an unknown encoding gives a LookupError.
+_DAMAGE = (ValueError, LookupError, ElementTree.ParseError, zlib.error)
 _REFERENCE = re.compile(r"https?://[^\s\"'<>\\]+|(?<![\w:/.<-])/[^\s\"'<>\\]*")
 
 
@@ -147,16 +149,21 @@ class _Reader:
                 raise ValueError("it is neither a sitemap nor an OpenAPI document")
             if promised or (reply.status_code >= 500 and reply.status_code != 501):
                 raise ValueError(f"it answered {reply.status_code}")
-        except (ValueError, ElementTree.ParseError, zlib.error, RecursionError) as error:
+        except (*_DAMAGE, RecursionError) as error:
             self.routes.unread[target] = str(error)
         return False
 
     def finished(self) -> Routes:
-        """Of several hosts in the sitemaps, the site is its own, or else the commonest."""
+        """Of several hosts in the sitemaps, the site is its own, or else the commonest.
+
+        That host with or without `www.` is the site too.
+        """
         hosts = Counter(filter(None, map(authority_of, self._locations)))
         own = self._address.authority
         host = own if own in hosts or not hosts else hosts.most_common(1)[0][0]
-        self.routes.aliases = {host: "" if host == own else self._prefix_at(host)}
+        names = [each for each in hosts if each.removeprefix("www.") == host.removeprefix("www.")]
+        prefix = "" if host == own else self._prefix_at(host)
+        self.routes.aliases = dict.fromkeys([host, *names], prefix)
         for link, source in self._locations.items():
             if target := self._address.resolve(source, link, self.routes.aliases):
                 self.routes.pages.setdefault(target, source)
