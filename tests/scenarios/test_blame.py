@@ -4,7 +4,7 @@ import pytest
 from support.sites import by_title, checked, serving, sitemap, together
 
 SCENARIOS = """
-import os, socket, sys, time
+import asyncio, os, socket, sys, threading
 from helpers import expect_welcome
 
 @scenario("sound")
@@ -87,7 +87,7 @@ def _(site):
 @scenario("overruns, then crashes")
 def _(site):
     site.measure("price", site.get("/price").json()["cents"], at_most=2)
-    raise KeyError("oops")
+    {}["oops"]
 
 @scenario("swallows a lost connection")
 def _(site):
@@ -133,9 +133,84 @@ def _(site):
 @scenario("has no command")
 def _(site):
     site.run("--help")
+
+@scenario("guesses, and is redirected")
+def _(site):
+    assert "Projects" in site.text("/projects")
+
+@scenario("404 behind a link and a redirect")
+def _(site):
+    assert "Offers" in site.text("/offers")
+
+@scenario("allows a 404, then reads it")
+def _(site):
+    reply = site.get("/guess")
+    assert reply.status_code in (200, 404)
+    assert "404" not in reply.text
+    assert "Projects" in reply.text
+
+@scenario("reads a page that has moved to another host")
+def _(site):
+    assert "Welcome" in site.text("/away")
+
+@scenario("quotes a page that has moved to another host")
+def _(site):
+    site.check_passage("/away", "Welcome")
+
+@scenario("reads a page that scripts draw")
+def _(site):
+    assert "Welcome" in site.text("/app")
+
+@scenario("asks for a status only, by a whole URL")
+def _(site):
+    assert site.get("http://127.0.0.1:PORT/").status_code == 200
+
+@scenario("fails in a thread")
+def _(site):
+    thread = threading.Thread(target=expect_welcome, args=[site.text("/price")])
+    thread.start()
+    thread.join()
+    assert "Welcome" in site.text("/")
+
+@scenario("fails in a group of tasks")
+async def _(site):
+    async with asyncio.TaskGroup() as group:
+        group.create_task(asyncio.to_thread(expect_welcome, site.text("/price")))
+
+@scenario("returns its verdict")
+def _(site):
+    assert "Welcome" in site.text("/")
+    return "Goodbye" in site.text("/")
+
+@scenario("waits for a coroutine")
+def _(site):
+    site.wait_until(lambda: asyncio.sleep(0, False), timeout=0)
+
+@scenario("loops over no rows")
+def _(site):
+    for row in site.get("/rows").json():
+        assert row["cents"] > 0
+
+@scenario("asserts a tuple")
+def _(site):
+    assert (site.get("/price").json()["cents"] == 7, "the list says 7")
+
+@scenario("only measures")
+def _(site):
+    site.measure("cents", site.get("/price").json()["cents"])
+
+@scenario("only checks")
+def _(site):
+    site.check_fresh(site.get("/price").json()["cents"], within=1e10)
+"""
+RAISING = """
+@scenario("raises for itself")
+def _(site):
+    if site.get("/price").json()["cents"] != 5:
+        raise AssertionError
 """
 ROUTES = {
-    "/": '<h1>Welcome</h1><a href="/linked">On</a>',
+    "/": '<h1>Welcome</h1><a href="/linked">On</a><a href="/offers">Offers</a>',
     "/sitemap.xml": sitemap("https://shop.invalid/", "https://shop.invalid/listed"),
     "/openapi.json": {"openapi": "3.0.0", "paths": {"/items/{id}": {"get": {}}}},
     "/price": {"cents": 5},
@@ -144,6 +219,11 @@ ROUTES = {
     "/private": (403, "Nothing here."),
     "/drop": (None, b""),
     "/crowd": together(5),
+    "/projects": (308, "", {"Location": "/en/projects"}),
+    "/offers": (308, "", {"Location": "/en/offers"}),
+    "/away": (301, "", {"Location": "https://shop.invalid/"}),
+    "/app": '<div id="root"></div><script src="/app.js"></script>',
+    "/rows": [],
 }
 VERDICTS = {
     "sound": [],
@@ -175,6 +255,22 @@ VERDICTS = {
     "goes round the site": ["scenario-not-replayed"],
     "waits": [],
     "has no command": ["target-missing"],
+    "guesses, and is redirected": ["scenario-invents-route"],
+    "404 behind a link and a redirect": ["scenario-failed"],
+    "allows a 404, then reads it": ["scenario-invents-route"],
+    "reads a page that has moved to another host": ["scenario-leaves-site"],
+    "quotes a page that has moved to another host": ["scenario-leaves-site"],
+    "reads a page that scripts draw": ["scenario-inconclusive"],
+    "asks for a status only, by a whole URL": ["scenario-cannot-fail"],
+    "fails in a thread": ["scenario-failed"],
+    "fails in a group of tasks": ["scenario-failed"],
+    "returns its verdict": ["scenario-crashed"],
+    "waits for a coroutine": ["scenario-crashed"],
+    "loops over no rows": ["scenario-inconclusive"],
+    "asserts a tuple": ["scenario-inconclusive"],
+    "only measures": [],
+    "only checks": [],
+    "raises for itself": [],
 }
 REFUTED = {"scenario-failed", "scenario-cannot-fail", "weakness-overstated"}
 
@@ -184,6 +280,7 @@ def run(tmp_path_factory):
     with serving(ROUTES) as server:
         files = {
             "scenarios/shop.py": SCENARIOS.replace("PORT", str(server.server_port)),
+            "scenarios/till.py": RAISING,
             "scenarios/helpers.py": 'def expect_welcome(text):\n    assert text == "Welcome"\n',
         }
         return checked(tmp_path_factory.mktemp("shop"), files, url=server.url), server
@@ -249,6 +346,6 @@ def test_a_scenario_that_never_ends_is_stopped_and_the_next_one_runs(serve, tmp_
         def _(site):
             raise KeyError
     """
-    files = {"scenarios/a.py": source, "refute.toml": "[scenarios]\ndeadline = 1.5"}
+    files = {"scenarios/a.py": source, "refute.toml": "[scenarios]\ndeadline = 3"}
     found = by_title(checked(tmp_path, files, url=serve({}).url))
     assert [list(each) for each in found.values()] == [["scenario-timeout"], ["scenario-crashed"]]

@@ -56,6 +56,16 @@ def test_it_never_passes_its_cap_and_a_failure_that_came_once_stands(racy, tmp_p
     assert "The cap on a burst was 3." in result.summary[-1]
 
 
+def test_what_one_run_left_behind_is_not_held_against_the_product(serve, tmp_path):
+    answers = {"/coupon": ["ok", "ok", "no"], "/flaky": ["ok", "no", "ok"], "/broken": ["no"] * 3}
+    source = '@scenario("{0}")\ndef _(site):\n    assert site.post("{0}").text == "ok"\n'
+    files = {"scenarios/a.py": "".join(map(source.format, answers))}
+    server = serve({"*": lambda seen: answers[seen.target].pop(0)})
+    found = by_title(checked(tmp_path, files, url=server.url, repeat=3))
+    rules = [["reset-missing"], ["scenario-failed"], ["scenario-failed"]]
+    assert list(map(list, found.values())) == rules
+
+
 def test_one_run_resets_nothing(racy, tmp_path):
     result = checked(tmp_path, {"scenarios/a.py": SOURCE}, url=racy.url)
     assert (result.outcome.value, racy.count("/reset")) == ("held", 0)

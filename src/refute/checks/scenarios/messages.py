@@ -105,6 +105,8 @@ class Account:
     log: tuple[str, ...] = ()
     """Every step, and what was printed."""
     steps: int = 0
+    checked: bool = True
+    """False only if it is known to have made no assertion, check or measurement."""
     seconds: float = 0
     measures: tuple[Measure, ...] = ()
     bursts: tuple[Timeline, ...] = ()

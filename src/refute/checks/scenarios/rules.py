@@ -19,7 +19,7 @@ _UNVERIFIED = {
     "scenario-crashed": "Mend the scenario. This says nothing about the product.",
     "scenario-imports-product": "Ask the site, or write the expected value into the scenario.",
     "scenario-invents-route": "Use one of site.routes(), or have the site advertise this route.",
-    "scenario-leaves-site": "Give a path. For another host, use a client of your own.",
+    "scenario-leaves-site": "Check the site's URL. For another host, use a client of your own.",
     "scenario-timeout": "Bound what it waits for, or raise `deadline` under [scenarios].",
     "scenario-inconclusive": "Give the check data that can tell right from wrong.",
     "scenario-not-replayed": 'Go through `site` alone, or opt out with skip_decoy="the reason".',

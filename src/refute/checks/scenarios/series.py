@@ -14,7 +14,7 @@ from refute.checks.scenarios.messages import (
 )
 from refute.checks.scenarios.runner import Runner
 from refute.scenarios.internal.burst import NO_OVERLAP
-from refute.scenarios.internal.trail import DISAGREES, FAILED
+from refute.scenarios.internal.trail import DISAGREES, FAILED, INCONCLUSIVE
 from refute.scenarios.internal.transport import UNREACHABLE
 
 CANNOT_FAIL = "scenario-cannot-fail"
@@ -58,6 +58,8 @@ class Series:
     shown: Account = field(default_factory=Account)
     """The latest run that failed, or else the last."""
     decoy: Decoy = Decoy.NOT_RUN
+    failed: list[bool] = field(default_factory=list)
+    """For each run, in order."""
 
 
 def run_series(
@@ -70,9 +72,11 @@ def run_series(
         # What a smaller burst left open, a larger one may settle.
         series.problems.pop(NO_OVERLAP, None)
         attempt = replace(attempt, factor=attempt.factor * 2)
+    if not resets:
+        _doubt_leftovers(series)
     if listed.skip_decoy:
         series.decoy = Decoy.SKIPPED
-    elif not series.problems.keys() - {RESET_MISSING}:
+    elif not any(series.failed) and not series.problems.keys() - {RESET_MISSING}:
         _replay(series, decoy.run(Attempt(number), listed))
     return series
 
@@ -86,6 +90,7 @@ def _run_level(series: Series, real: Runner, attempt: Attempt, plan: Plan) -> bo
         series.problems |= dict.fromkeys(rules, account)
         if rules & _FAILURES or not series.problems.keys() & _FAILURES:
             series.shown = account
+        series.failed.append(bool(rules & _FAILURES))
         level.runs += 1
         level.failures += bool(rules & _FAILURES)
         level.undecided += bool(rules and not rules & _FAILURES)
@@ -103,6 +108,22 @@ def _run_level(series: Series, real: Runner, attempt: Attempt, plan: Plan) -> bo
     return max(level.concurrency, attempt.factor) < plan.cap
 
 
+def _doubt_leftovers(series: Series) -> None:
+    """A coupon that is spent, or a budget, fails every run after some that passed."""
+    failed = series.failed
+    if failed[0] or not failed[-1] or failed != sorted(failed):
+        return
+    accusations = [
+        series.problems.pop(rule).problems[rule] for rule in sorted(_FAILURES & {*series.problems})
+    ]
+    message = (
+        f"It failed from run {failed.index(True) + 1:,} on, and nothing put the service back "
+        f"between runs, so their leftovers may be the cause.\n{accusations[0]}"
+    )
+    series.shown = replace(series.shown, problems={RESET_MISSING: message})
+    series.problems[RESET_MISSING] = series.shown
+
+
 def _replay(series: Series, account: Account) -> None:
     problems = account.problems
     # A crash on an empty page is a failure. One before the first request tells nothing.
@@ -113,6 +134,13 @@ def _replay(series: Series, account: Account) -> None:
         )
         series.decoy = Decoy.UNDECIDED
         series.problems[NOT_REPLAYED] = replace(account, problems={NOT_REPLAYED: message})
+    elif CRASHED in problems and not series.shown.checked:
+        message = (
+            "It passed without checking anything, as when each `assert` is in a loop over no rows, "
+            "or is given a tuple."
+        )
+        series.decoy = Decoy.UNDECIDED
+        series.problems[INCONCLUSIVE] = replace(series.shown, problems={INCONCLUSIVE: message})
     elif problems:
         series.decoy = Decoy.FAILED
     else:

@@ -9,8 +9,6 @@ from urllib.parse import quote, unquote
 
 from refute.scenarios.internal.reply import Reply
 
-INCONCLUSIVE = "scenario-inconclusive"
-
 # Headers whose value changes from one request to the next. Only their presence is compared.
 _PASSING = re.compile(
     r"date|age|expires|etag|last-modified|content-length|set-cookie|retry-after|server-timing"

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +12,7 @@ from refute.scenarios.internal.address import authority_of, page_of
 from refute.scenarios.internal.command import Ran
 from refute.scenarios.internal.measure import Measure, Number, number
 from refute.scenarios.internal.reply import Reply, pick
-from refute.scenarios.internal.trail import DISAGREES, FAILED, Trouble
+from refute.scenarios.internal.trail import DISAGREES, FAILED, INCONCLUSIVE, Trouble
 from refute.scenarios.internal.transport import UNREACHABLE
 from refute.scenarios.internal.web import Web
 
@@ -53,6 +53,7 @@ class Site(Web):
         if (at_most is not None and at_least is not None and at_least > at_most) or tolerance < 0:
             raise ValueError("no figure could meet these bounds and this tolerance")
         self._trail.measures.append(measure)
+        self._trail.checks += 1
         if measure.broken_bound is not None:
             self._trail.note(FAILED, measure.overrun())
         if measure.agrees is False:
@@ -66,12 +67,16 @@ class Site(Web):
         A failed assertion in it, or a site that cannot be reached, means "not yet".
         """
         until = time.monotonic() + timeout
+        self._trail.checks += 1
         while True:
             # The decoy never changes, so waiting for it would be time lost.
             last = self._setting.decoy or time.monotonic() >= until
             problems, measures = len(self._trail.problems), len(self._trail.measures)
             try:
-                if value := condition():
+                if isinstance(value := condition(), Coroutine):
+                    value.close()
+                    raise TypeError("the condition cannot be async: a coroutine is always true")
+                if value:
                     return value
                 state = f"it last gave {value!r}"
             except AssertionError as error:
@@ -123,7 +128,7 @@ class Site(Web):
             for name, listed in lists.items()
             if (absent := [path for path in paths if page_of(self._own(path)) not in listed])
         ]
-        _fail_on("\n".join(faults))
+        self._fail_on("\n".join(faults))
 
     def check_indistinguishable(self, *replies: Reply, ignore: Iterable[str] | str = ()) -> None:
         """All were rejected, with the same status, headers and body.
@@ -135,7 +140,7 @@ class Site(Web):
             raise ValueError("give at least two replies")
         for reply in replies:
             self._trail.expect_rejection(reply)
-        _fail_on(
+        self._fail_on(
             comparisons.difference(replies, [ignore] if isinstance(ignore, str) else [*ignore])
         )
 
@@ -160,13 +165,13 @@ class Site(Web):
         try:
             fault = comparisons.filter_fault(lists, totals, matches)
         except comparisons.Inconclusive as doubt:
-            raise self._trail.trouble(comparisons.INCONCLUSIVE, str(doubt)) from None
-        _fail_on(fault and f"The filter {dict(params)} on {path} is wrong: {fault}")
+            raise self._trail.trouble(INCONCLUSIVE, str(doubt)) from None
+        self._fail_on(fault and f"The filter {dict(params)} on {path} is wrong: {fault}")
 
     def check_fresh(self, when: datetime | str | float, *, within: timedelta | float) -> None:
         """`when` is no further than `within` from now: an ISO or HTTP date, or Unix time."""
         span = within if isinstance(within, timedelta) else timedelta(seconds=within)
-        _fail_on(comparisons.staleness(when, span, datetime.now(UTC)))
+        self._fail_on(comparisons.staleness(when, span, datetime.now(UTC)))
 
     @property
     def folder(self) -> Path:
@@ -194,6 +199,11 @@ class Site(Web):
         self._trail.steps.append(ran)
         return ran
 
+    def _fail_on(self, fault: str | None) -> None:
+        self._trail.checks += 1
+        if fault:
+            raise AssertionError(fault)
+
     def _own(self, link: str) -> str:
         """The target of a path, or of a URL on the host that the sitemap calls the site."""
         address = self._client.address
@@ -202,18 +212,19 @@ class Site(Web):
         return self._target(link)
 
     def _page(self, path: str, params: Mapping[str, object] | None = None) -> Reply:
-        reply = self.get(path, params=params, follow_redirects=True)
+        reply = self._browse(path, params)
         if reply.status_code >= 300:
             raise AssertionError(f"Expected a page, and got {reply!r}.")
         return reply
 
     def _check_passage(self, target: str, link: str, quote: str | None) -> None:
+        self._trail.checks += 1
         shown = page.read(self._page(self._client.address.origin + target))
         for passage in passages.missing(link, quote, shown.text):
             message = f"{target} does not show the passage {passage!r}."
             if shown.shell:
                 message += " It draws its text with scripts, which are not run."
-                raise self._trail.trouble(comparisons.INCONCLUSIVE, message)
+                raise self._trail.trouble(INCONCLUSIVE, message)
             raise AssertionError(message)
 
 
@@ -224,8 +235,3 @@ def _total(reply: Reply, place: str) -> float:
         if place not in reply.headers:
             raise
         return float(reply.headers[place])
-
-
-def _fail_on(fault: str | None) -> None:
-    if fault:
-        raise AssertionError(fault)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 FAILED = "scenario-failed"
 DISAGREES = "self-report-disagrees"
+INCONCLUSIVE = "scenario-inconclusive"
 
 
 class Trouble(Exception):
@@ -52,6 +53,8 @@ class Trail:
     bursts: "list[Timeline]" = field(default_factory=list)
     routes: "list[Routes]" = field(default_factory=list)
     """What the site advertised to each identity that asked."""
+    checks: int = 0
+    """How many assertions, checks and measurements were made."""
 
     @property
     def exchanges(self) -> list[Exchange]:

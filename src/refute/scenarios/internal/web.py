@@ -5,16 +5,27 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self, TypedDict, Unpack
+from urllib.parse import urlsplit
 
 from refute.scenarios.internal import page
+from refute.scenarios.internal.address import escaped
 from refute.scenarios.internal.burst import NO_OVERLAP, Burst
-from refute.scenarios.internal.client import MOST_REDIRECTS, Client, Limits, build
+from refute.scenarios.internal.client import (
+    MOST_REDIRECTS,
+    REDIRECTS,
+    Client,
+    Limits,
+    build,
+    location,
+)
 from refute.scenarios.internal.command import Launcher
 from refute.scenarios.internal.cookies import Cookies
 from refute.scenarios.internal.identity import Identity
 from refute.scenarios.internal.reply import Reply, Request
 from refute.scenarios.internal.routes import UNREADABLE, Routes, discover
-from refute.scenarios.internal.trail import Trail, Trouble
+from refute.scenarios.internal.trail import INCONCLUSIVE, Trail, Trouble
+
+_LEAVES_SITE = "scenario-leaves-site"
 
 
 class Content(TypedDict, total=False):
@@ -144,7 +155,11 @@ class Web:
 
     def text(self, path: str) -> str:
         """The page's text as a browser shows it, after any redirect on the site, on one line."""
-        return page.read(self.get(path, follow_redirects=True)).text
+        shown = page.read(self._browse(path))
+        if shown.shell and not shown.text:
+            message = f"{path} draws its text with scripts, which are not run."
+            raise self._trail.trouble(INCONCLUSIVE, message)
+        return shown.text
 
     def routes(self, *, everything: bool = False) -> list[str]:
         """The paths in the site's sitemaps and OpenAPI document that a bare GET can fetch.
@@ -160,6 +175,15 @@ class Web:
         if self._setting.client is None:
             raise self._trail.trouble("target-missing", "It makes a request, and there is no URL.")
         return self._setting.client
+
+    def _browse(self, path: str, params: Mapping[str, object] | None = None) -> Reply:
+        """The reply that a browser would end at, which is unknown if that is on another origin."""
+        reply = self.get(path, params=params, follow_redirects=True)
+        onward = location(reply) if reply.status_code in REDIRECTS else ""
+        if onward and not self._client.redirected(reply._request, reply):
+            message = f"{path} redirects to {onward}, which is not on {self.url} and was not read."
+            raise self._trail.trouble(_LEAVES_SITE, message)
+        return reply
 
     def _routes(self) -> Routes:
         if self._found is None:
@@ -181,8 +205,11 @@ class Web:
         if not isinstance(path, str):
             raise TypeError(f"a path is a string, not {path!r}")
         if (target := self._client.address.target(path)) is None:
+            if self._setting.decoy:
+                # The real run passed, so this URL is the real site's, for which the decoy stands.
+                return escaped("/" + urlsplit(path).path.lstrip("/"))
             raise self._trail.trouble(
-                "scenario-leaves-site", f"{path} is not on {self.url}, so nothing was sent to it."
+                _LEAVES_SITE, f"{path} is not on {self.url}, so nothing was sent to it."
             )
         return target
 

@@ -15,6 +15,7 @@ Value = TypeVar("Value")
 FACTORY, _WATCH = "@Watch", "@watch"
 _SHOWN = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.BinOp, ast.Await)
 _BARE_OBJECT = re.compile(r"<.* at 0x[0-9a-f]+>")
+_CHECKING = re.compile(r"(\b|_)(assert\w*|validate\w*|fail|raises)$")
 _OWN_SCOPE = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 
@@ -54,6 +55,11 @@ class Watch:
     def failed(self, *message: object) -> Failed:
         return Failed(self.source, self.values, *message)
 
+    def expects_404(self) -> bool:
+        """Whether it names that status, and no success beside it."""
+        statuses = re.findall(r"(?<![\w/'\"])(404|20\d)(?![\w'\"])", self.source)
+        return set(statuses) == {"404"}
+
     def passed(self) -> None:
         Watch.on_pass(self)
 
@@ -64,8 +70,20 @@ def rewritten(module: ast.Module) -> ast.Module:
     return ast.fix_missing_locations(module)
 
 
+def checks_by_other_means(module: ast.Module) -> bool:
+    """Whether it raises for itself, or calls the like of `assertEqual`. Neither can be watched."""
+    return any(
+        isinstance(node, ast.Raise)
+        or (isinstance(node, ast.Call) and _CHECKING.search(ast.unparse(node.func)))
+        for node in ast.walk(module)
+    )
+
+
 class _Asserts(ast.NodeTransformer):
     def visit_Assert(self, node: ast.Assert) -> list[ast.stmt]:
+        if isinstance(node.test, ast.Tuple) and node.test.elts:
+            # `assert (test, "message")` is always true, so it must not count as a check.
+            return [ast.copy_location(ast.Expr(node.test), node)]
         source = ast.Constant(ast.unparse(node.test))
         start = ast.Assign([ast.Name(_WATCH, ast.Store())], _call(FACTORY, "", source))
         failure = ast.Raise(_call(_WATCH, "failed", *filter(None, [node.msg])))

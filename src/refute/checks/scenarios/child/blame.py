@@ -39,6 +39,11 @@ def standing(trail: Trail, target: Target, *, asked: bool) -> Iterator[Problem]:
         yield problem
 
 
+def _is_moved(method: str, status: int) -> bool:
+    """Whether a reply sends the same request elsewhere. A 302 or 303 to a POST names its result."""
+    return status in (301, 307, 308) or (status >= 300 and method in ("GET", "HEAD"))
+
+
 class _Advertised:
     """The site is asked only once there is a 404 to explain."""
 
@@ -62,22 +67,28 @@ class _Advertised:
 
     def _covers(self, target: str) -> bool:
         if self._routes is None:
-            self._routes = self._look()
-        lists = (self._routes, *self._trail.routes)
+            self._look()
+        lists = filter(None, (self._routes, *self._trail.routes))
         return route_of(target) in self._seen or any(each.covers(target) for each in lists)
 
-    def _look(self) -> routes.Routes:
+    def _look(self) -> None:
         address = self._target.address
         assert address is not None
         client, found = Client(address, self._target.limits), routes.Routes()
         with contextlib.suppress(Trouble):
             found = routes.discover(client, self._target.route_lists)
             client.visit(f"{address.prefix}/")
+        moves = []
         for each in (*self._trail.exchanges, *(client.trail.exchanges[-1:])):
             if each.reply and each.reply.status_code < 300:
                 self._seen.add(route_of(each.request.target))
             if each.reply and each.reply.status_code < 400:
-                self._seen |= set(
-                    map(route_of, routes.mentioned(each.reply, address, found.aliases))
-                )
-        return found
+                named = set(map(route_of, routes.mentioned(each.reply, address, found.aliases)))
+                if _is_moved(each.request.method, each.reply.status_code):
+                    moves.append((each.request.target, named))
+                else:
+                    self._seen |= named
+        self._routes = found
+        # A site may add a slash or a language to any path at all, so that alone advertises none.
+        for source, named in moves:
+            self._seen |= named if self._covers(source) else set()

@@ -54,6 +54,10 @@ class Imports:
             sys.modules[self._module] = module = importlib.util.module_from_spec(spec)
             loader.exec_module(module)
 
+    @property
+    def has_unwatched_checks(self) -> bool:
+        return _Loader.unwatched
+
     def is_scenario(self, file: str) -> bool:
         return file.startswith((f"{self._root / FOLDER}/", f"{self._folder}/"))
 
@@ -138,8 +142,12 @@ def _is_installed(folder: Path, root: Path) -> bool:
 class _Loader(SourceFileLoader):
     """Never through a `.pyc`, which would hold the asserts as they were."""
 
+    unwatched = False
+    """Whether any module so far has checks that are not `assert` statements."""
+
     def get_code(self, fullname: str) -> CodeType:
         tree = ast.parse(self.get_data(self.path), self.path)
+        _Loader.unwatched |= asserts.checks_by_other_means(tree)
         return compile(asserts.rewritten(tree), self.path, "exec", dont_inherit=True)
 
     def exec_module(self, module: ModuleType) -> None:

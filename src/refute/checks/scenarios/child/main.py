@@ -9,6 +9,7 @@ import re
 import resource
 import signal
 import tempfile
+import threading
 import time
 import traceback
 from collections.abc import Callable, Coroutine, Iterator
@@ -116,13 +117,20 @@ class _File:
         site, trail = Site(replace(setting, scale=attempt.scale, decoy=self._decoy)), setting.trail
 
         def note_expected(watch: asserts.Watch) -> None:
-            for value in watch.values.values() if "404" in watch.source else ():
+            trail.checks += 1
+            for value in watch.values.values() if watch.expects_404() else ():
                 for each in value if isinstance(value, list | tuple) else [value]:
                     if isinstance(each, Reply):
                         trail.expect_rejection(each)
 
         asserts.Watch.on_pass = note_expected
-        self._guarded(lambda: _to_its_end(body(site)), trail)
+
+        def call() -> None:
+            # In a replay, such a scenario is one that cannot fail.
+            if _to_its_end(body(site)) is False and not self._decoy:
+                raise TypeError("it returned False, and only a failed `assert` counts")
+
+        self._guarded(call, trail)
         return trail
 
     @contextlib.contextmanager
@@ -145,15 +153,17 @@ class _File:
         """Run the user's code, and put however it ended on the trail."""
         self._imports.refused.clear()
         self._outside.refused.clear()
-        place = ""
+        place, earlier = "", threading.enumerate()
+
+        def in_thread(end: threading.ExceptHookArgs) -> None:
+            if end.exc_value and end.exc_type is not SystemExit and end.thread not in earlier:
+                self._note(end.exc_value, trail)
+
+        threading.excepthook = in_thread
         try:
             action()
         except BaseException as error:
-            self._secrets.learn(trail.steps)
-            place = self._place(error)
-            if not isinstance(error, Trouble):
-                rule, message = self._explained(error)
-                trail.note(rule, f"{message}\n{place}".strip())
+            place = self._note(error, trail)
         if self._imports.refused:
             trail.problems.clear()
             cause = f"It {self._imports.refused[0]}, which is the product. A stranger could not."
@@ -162,6 +172,17 @@ class _File:
             trail.problems.clear()
             cause = f"It connects to {self._outside.refused[0]} by itself, which a replay may not."
             trail.note(messages.NOT_REPLAYED, cause)
+
+    def _note(self, error: BaseException, trail: Trail) -> str:
+        """Gives the place where it was raised."""
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        self._secrets.learn(trail.steps)
+        place = self._place(error)
+        if not isinstance(error, Trouble):
+            rule, message = self._explained(error)
+            trail.note(rule, f"{message}\n{place}".strip())
+        return place
 
     def _explained(self, error: BaseException) -> tuple[str, str]:
         def shorten(text: str) -> str:
@@ -216,18 +237,20 @@ class _File:
             problems,
             log=tuple(log),
             steps=len(trail.steps),
+            checked=bool(trail.checks) or self._imports.has_unwatched_checks,
             measures=tuple(replace(each, name=secrets.hide(each.name)) for each in trail.measures),
             bursts=tuple(replace(each, path=secrets.hide(each.path)) for each in trail.bursts),
         )
 
 
-def _to_its_end(returned: object) -> None:
+def _to_its_end(returned: object) -> object:
     if isinstance(returned, Coroutine):
         import asyncio
 
-        asyncio.run(returned)
-    elif inspect.isgenerator(returned) or inspect.isasyncgen(returned):
+        return asyncio.run(returned)
+    if inspect.isgenerator(returned) or inspect.isasyncgen(returned):
         raise TypeError("a scenario cannot yield: none of its body would run")
+    return returned
 
 
 def _refusals(trail: Trail) -> Iterator[str]:
