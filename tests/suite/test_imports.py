@@ -6,11 +6,14 @@ from refute.core.finding import Standing
 BROKEN = {
     "src/app/circular.py": "import app.other\nX = 1",
     "src/app/gone.py": "import app.removed",
+    "src/app/mac.py": "from app.old import removed",
+    "src/report.py": "import logging\nlogging.basicConfig()\n1 / 0",
 }
 NOTES = {
     "src/app/optional.py": "import not_installed",
     "src/app/advice.py": "try:\n  import absent.x\nexcept ImportError:\n  raise OSError('Get it')",
     "src/app/console.py": "import sys\nassert sys.platform == 'win32'",
+    "src/app/win32.py": "from app.compat import handle",
     "src/app/fast.py": "from app._speed import f",
     "space/relative.py": "from . import neighbour\nimport lacking",
 }
@@ -26,6 +29,8 @@ SOUND = {
     "src/app/old.py": "import warnings\nwarnings.warn('old')",
     "src/app/models.py": "import builtins\nX = builtins.configured",
     "src/app/tool.py": "import sys\nname = sys.argv[99]",
+    "src/app/compat.py": "import os\nif os.name == 'nt':\n  handle = 1\ndef f():\n  import report",
+    "src/job.py": "rows = open('input.csv').read()",
     "src/app/excluded.py": "1 / 0",
     "space/neighbour.py": "",
     "deploy.py": "#!/usr/bin/env python\n1 / 0",

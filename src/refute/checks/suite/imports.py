@@ -15,9 +15,15 @@ from refute.checks.suite.telling import some
 from refute.core.finding import Finding, Standing, finding_id
 
 _MOST_CONFIRMED = 30
+_BAD_SYNTAX = ("SyntaxError", "IndentationError", "TabError")
+_BROKEN = (*_BAD_SYNTAX, "ImportError", "ModuleNotFoundError", "NameError", "AttributeError")
 _PLATFORM_IN_A_NAME = re.compile(r"(?<![a-z])(win(32|64|dows)?|darwin|mac(os)?|osx)(?![a-z])")
 _PLATFORM_IN_CODE = re.compile(r"\bplatform\b|\bos\.name\b|\bversion_info\b|\bimplementation\b")
 _OF_WINDOWS = re.compile(r"(?i)windll|winfunctype|oledll|winerror|hresult")
+# Of a module of the project, whose path is relative. A package may lack a compiled submodule.
+_NO_SUCH_NAME = re.compile(
+    r"cannot import name '(?P<name>\w+)' from '[\w.]+' \((?P<file>[^/].*(?<!__init__)\.py)\)"
+)
 _NOT_SET_UP = re.compile(
     "ImproperlyConfigured|AppRegistryNotReady|explicit app_label|Database access not allowed"
 )
@@ -62,6 +68,8 @@ class Imports:
         """All are tried in forks. One failure of each kind is then tried with no fork."""
         groups: dict[object, list[tuple[Module, _Error]]] = {}
         for module, error in self._errors(self.modules, fork=True).items():
+            if module.may_be_script and error.kind not in _BROKEN:
+                continue  # It may only lack the input that it is run with.
             groups.setdefault(error.origin if error.steps else module, []).append((module, error))
         if self._trouble:
             message = f"No module was imported, since pytest does not start:\n{self._trouble}"
@@ -154,10 +162,23 @@ class Imports:
             )
             if not error.from_package and not beside:
                 return f"It needs {error.missing}, which is not installed."
+        if self._fails_anywhere(error):
+            return ""
         by_name = _PLATFORM_IN_A_NAME.search(module.path.lower()) or _OF_WINDOWS.search(error.words)
         if error.kind == "Skipped" or (error.kind and by_name) or self._refuses(error):
             return "It seems to be meant for another platform or set-up."
         return ""
+
+    def _fails_anywhere(self, error: _Error) -> bool:
+        """Then it is no excuse that the file is called `windows.py` or `mac.py`."""
+        root = self.bench.workspace.project.root
+        if error.deliberate:
+            return False
+        if lacking := _NO_SUCH_NAME.fullmatch(error.words):
+            with contextlib.suppress(OSError):
+                source = (root / lacking["file"]).read_bytes()
+                return not re.search(rf"\b{lacking['name']}\b|import \*".encode(), source)
+        return error.kind in _BAD_SYNTAX
 
     def _refuses(self, error: _Error) -> bool:
         """Whether the module raised the error itself, after asking where it runs."""

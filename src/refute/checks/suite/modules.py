@@ -17,6 +17,7 @@ from refute.engine.workspace import Workspace
 
 _IMPORT = re.compile(rb"(?m)^[ \t]*(?:from|import) +(\w+)")
 _WORK = (ast.For, ast.While, ast.With)
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _COMMAND_LINE = frozenset({"argv", "parse_args"})
 _FOLDERS_OF_SCRIPTS = frozenset({"scripts", "bin", "examples"})
 
@@ -28,6 +29,8 @@ class Module:
     """Each a folder to import from and a dotted name, likeliest first."""
     may_be_data: bool
     """It is in a package, but in a folder that has no `__init__.py`."""
+    may_be_script: bool
+    """It is in no package, defines nothing, and is not imported."""
 
 
 def shipped(workspace: Workspace, excluded: Sequence[str]) -> list[Module]:
@@ -57,8 +60,14 @@ def shipped(workspace: Workspace, excluded: Sequence[str]) -> list[Module]:
         names = tuple(_names(file, known or guesses))
         astray = bool(packages) and file.parent != packages[0]
         aside = astray and not _FOLDERS_OF_SCRIPTS.isdisjoint(file.parts)
-        if names and not aside and not _is_script(root / file, bool(packages) and not astray):
-            modules.append(Module(name, names, astray))
+        if not names or aside:
+            continue
+        source, body = _parsed(root / file)
+        used = not packages and (known or len(file.parts) == 1) and file.stem in imported()
+        in_package = bool(packages) and not astray
+        if file.name == "__init__.py" or not _is_script(source, body, in_package, bool(used)):
+            defines = any(isinstance(statement, _DEFINITIONS) for statement in body)
+            modules.append(Module(name, names, astray, not (packages or used or defines)))
     return modules
 
 
@@ -78,32 +87,36 @@ def _names(file: Path, folders: Sequence[Path]) -> Iterator[tuple[str, str]]:
             yield str(folder), ".".join(parts)
 
 
-def _is_script(file: Path, in_package: bool) -> bool:
-    """To import a script is to run it. Outside a package, any sign of one is enough."""
+def _parsed(file: Path) -> tuple[bytes, list[ast.stmt]]:
     source, body = b"", []
     with contextlib.suppress(OSError, SyntaxError, ValueError, RecursionError, MemoryError):
         source = file.read_bytes().removeprefix(b"\xef\xbb\xbf")
         with warnings.catch_warnings(action="ignore"):
             body = ast.parse(source).body
-    if file.name == "__init__.py":
-        return False
+    return source, body
+
+
+def _is_script(source: bytes, body: Sequence[ast.stmt], in_package: bool, imported: bool) -> bool:
+    """To import a script is to run it. In a file that nothing uses, any sign of one is enough."""
     guards = [it for it in body if isinstance(it, ast.If) and "__main__" in ast.dump(it.test)]
     unguarded = [statement for statement in body if statement not in guards]
     calls = [it.value for it in body if isinstance(it, ast.Expr) and isinstance(it.value, ast.Call)]
     if any(map(_reads_the_command_line, unguarded)) or any(map(_starts_a_program, calls)):
         return True
-    works = bool(calls) or any(isinstance(statement, _WORK) for statement in body)
-    marked = source.startswith(b"#!")
-    return (
-        marked and works and not guards if in_package else marked or works or b"__main__" in source
-    )
+    loops = any(isinstance(statement, _WORK) for statement in body)
+    works, marked = bool(calls) or loops, source.startswith(b"#!")
+    # Such as `logging.basicConfig()` or `app.include_router(router)`.
+    only_sets_up = not loops and all(isinstance(call.func, ast.Attribute) for call in calls)
+    if in_package or (imported and only_sets_up and not marked):
+        return marked and works and not guards
+    return marked or works or b"__main__" in source
 
 
 def _reads_the_command_line(statement: ast.AST) -> bool:
     pending = [statement]
     while pending:
         node = pending.pop()
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda):
+        if isinstance(node, (*_DEFINITIONS, ast.Lambda)):
             continue
         if getattr(node, "attr", None) in _COMMAND_LINE:
             return True
