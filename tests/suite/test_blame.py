@@ -30,17 +30,21 @@ def inquire(passes, folder=Path("/nowhere")):
                 made.tests[test] = Record(Status.PASSED if good else Status.FAILED, "", "t.py")
         return made
 
-    python = SimpleNamespace(path=Path("python"))
-    project = SimpleNamespace(root=folder, interpreter=python, pytest_args=[])
-    workspace = SimpleNamespace(project=project, scratch=SimpleNamespace(template=folder))
-    bench = SimpleNamespace(run=run, config=SuiteConfig(), options=[], workspace=workspace)
-    lab = Lab(bench, run(Conditions(1)))
     others = [
         Conditions(2, second=True),
         Conditions(3, TESTS[::-1]),
         Conditions(5, files=("a.cfg", "data"), variables=("A", "B", "C"), confined=True),
         Conditions(6, shares=arrange.shares(TESTS, Ties())),
     ]
+    return findings_of(run, others, folder)
+
+
+def findings_of(run, others, folder):
+    python = SimpleNamespace(path=Path("python"))
+    project = SimpleNamespace(root=folder, interpreter=python, pytest_args=[])
+    workspace = SimpleNamespace(project=project, scratch=SimpleNamespace(template=folder))
+    bench = SimpleNamespace(run=run, config=SuiteConfig(), options=[], workspace=workspace)
+    lab = Lab(bench, run(Conditions(1)))
     inquiry = Inquiry(lab, Teller(lab, Replays(1, None, ())), list(map(run, others)), {})
     inquiry.hold(with_order=True)
     return inquiry.findings
@@ -96,6 +100,26 @@ def test_each_need_of_one_test_is_found_and_a_folder_is_narrowed_to_its_file(tmp
     findings = inquire(lambda it, _: needs.isdisjoint([*it.files, *it.variables]), tmp_path)
     lacks = [it.message.split("without ")[1].partition("\n")[0] for it in findings]
     assert lacks == ["data/y, which git does not track.", "the variable A."]
+
+
+@pytest.mark.parametrize(
+    ("tests", "named"), [(("a", "b"), ["data/x", "data/y"]), (("a[x]", "a[y]"), ["data"])]
+)
+def test_each_needed_file_of_one_folder_is_accounted_for(tmp_path, tests, named):
+    (tmp_path / "data").mkdir()
+    needs = {f"t.py::{test}": f"data/{name}" for test, name in zip(tests, "xy", strict=True)}
+    for name in needs.values():
+        (tmp_path / name).touch()
+
+    def run(conditions):
+        made = Run(conditions, collected=set(needs), orders=[conditions.tests or tuple(needs)])
+        for test in made.orders[0]:
+            good = {"data", needs[test]}.isdisjoint(conditions.files)
+            made.tests[test] = Record(Status.PASSED if good else Status.FAILED, "", "t.py")
+        return made
+
+    findings = findings_of(run, [Conditions(5, files=("data",), confined=True)], tmp_path)
+    assert [it.message.split("without ")[1].partition(",")[0] for it in findings] == named
 
 
 def test_a_failure_that_was_seen_once_in_company_is_only_unverified():

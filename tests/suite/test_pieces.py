@@ -58,7 +58,9 @@ def test_a_skip_is_listed_only_by_its_own_name(name):
     assert is_listed("a.py::C::t[1]", [name]) is (name not in ("a.py", "C", "t[2]"))
 
 
-def test_a_clean_checkout_keeps_what_the_build_makes_and_what_is_declared(tmp_path):
+def test_a_clean_checkout_keeps_what_the_build_makes_and_what_is_declared(
+    tmp_path, tmp_path_factory
+):
     tracked = {
         "pyproject.toml": "[project]\n[tool.hatch]\nbuild.artifacts = ['*.mo']",
         "setup.py": "make('app/_table.py'); read('README.md')",
@@ -70,7 +72,7 @@ def test_a_clean_checkout_keeps_what_the_build_makes_and_what_is_declared(tmp_pa
     gone = ["README.md", "app/other.c", "keys/notes", "local.cfg"]
     write(committed(tmp_path, tracked), [*kept[:-1], *gone, "data/deep/a", "data/b"])
     (tmp_path / "logs").mkdir()
-    (tmp_path / ".venv").symlink_to(write(tmp_path.with_name("env"), ["pyvenv.cfg"]))
+    (tmp_path / ".venv").symlink_to(write(tmp_path_factory.mktemp("env"), ["pyvenv.cfg"]))
     paths = stranger.untracked(tmp_path, tmp_path, ["keys/*.pem"], Generated(tmp_path))
     assert sorted(paths) == sorted([*gone, "data", "logs"])
 

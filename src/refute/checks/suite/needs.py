@@ -11,6 +11,7 @@ from refute.checks.suite.shrink import MOST_SEARCHES, shrink
 from refute.checks.suite.telling import Teller, outcome, some, subject
 from refute.core.finding import Finding, Standing
 from refute.core.words import counted
+from refute.worker.messages import stem
 from refute.worker.suite.job import Status
 
 
@@ -43,11 +44,18 @@ def explain(lab: Lab, teller: Teller, tests: Tests, bare: Conditions) -> Explain
                 waiting.remove(victim)
                 continue
             coarse, cause = _search(lab, full, needs, victim)
+            others = set(lab.differing(full, _without(full, coarse), waiting))
+            others -= set(lab.differing(full, _without(full, cause), waiting))
+            if stem(victim) in map(stem, others):  # It has a case for each file of the folder.
+                cause, others = coarse, set()
             lost = lab.confirmed(full, _without(full, cause), waiting)
             if victim not in lost:
                 waiting.remove(victim)
                 continue
-            needs = tuple(need for need in needs if need not in coarse)
+            if others:  # They need other files of the same folder.
+                waiting = [test for test in waiting if test not in lost]
+            else:
+                needs = tuple(need for need in needs if need not in coarse)
             explained.update(lost)
             yield lost, _finding(lab, teller, full, cause, lost)
         # The rest may need the tests before them.
