@@ -35,6 +35,7 @@ def test_a_polluter_is_named_and_plain_pytest_shows_it(make_project):
 LEANS = {
     "test_a.py": "import sys; sys.path.append('lib')",
     "test_c.py": "import helper\ndef test_one(): pass\ndef test_two(): pass",
+    "test_bystander.py": "",
     "lib/helper.py": "",
 }
 OVERWRITES = {
@@ -49,7 +50,7 @@ OVERWRITES = {
     [(LEANS, "test_a.py, test_c.py", "1 error"), (OVERWRITES, "test_c.py, test_a.py", "1 failed")],
 )
 def test_what_one_file_does_to_another_on_import_is_found(make_project, files, order, said):
-    project = make_project({"test_b.py": "def test_b(): pass", **files, **QUICK})
+    project = make_project(files | QUICK)
     [finding] = suite(project, "order").findings
     assert (finding.rule, finding.path) == ("suite-order-dependent", "test_c.py")
     assert f"imports {order} in that order" in finding.message
@@ -172,6 +173,12 @@ def untidy(make_project):
             assert 1 == 2
     """
     files = {"golden.txt": "same\n", "kept.txt": "", ".gitignore": "*.log"}
+    files["conftest.py"] = """
+        open("state.db", "w").close()
+
+        def pytest_sessionstart():
+            open("report.txt", "w").close()
+    """
     config = "[suite]\nskips = ['test_listed']\nwrites = ['*.out']"
     project = make_project({"test_it.py": tests, "refute.toml": config, **files})
     return project, suite(project, "skips", "writes")
@@ -179,9 +186,29 @@ def untidy(make_project):
 
 def test_a_write_is_laid_to_its_test_and_an_ignored_one_is_a_note(untidy):
     project, result = untidy
-    writes = [finding for finding in result.findings if finding.rule == "suite-writes-tree"]
+    writes = [it for it in result.findings if it.rule == "suite-writes-tree" and it.line]
     assert [(it.line, it.outcome) for it in writes] == [(3, Standing.REFUTED), (6, Standing.NOTE)]
     assert "test_child writes to golden.txt" in replay(project, writes[0]).stdout
+
+
+def test_what_conftest_writes_on_import_counts_and_what_its_hooks_write_does_not(untidy):
+    [finding] = [it for it in untidy[1].findings if it.path == "conftest.py"]
+    assert finding.message.startswith("Collecting conftest.py creates state.db.")
+
+
+def test_what_a_hook_leaves_behind_calls_for_a_repeat(make_project):
+    conftest = """
+        import os
+        assert not os.path.exists("out"), "stale"
+
+        def pytest_sessionfinish():
+            os.mkdir("out")
+    """
+    tests = "".join(f"def test_{name}(): pass\n" for name in "abcdef")
+    project = make_project({"conftest.py": conftest, "test_it.py": tests, **QUICK})
+    [finding] = suite(project, "repeat", "order", "environment").findings
+    assert finding.rule == "suite-flaky"
+    assert "like 5 more in the suite" in finding.message
 
 
 def test_a_skip_is_unverified_unless_it_is_listed(untidy):

@@ -160,6 +160,8 @@ def _not_green(
         lines += [f"and {len(red) - _MOST_NAMED:,} more"] * (len(red) > _MOST_NAMED)
         if denied := sorted({event.describe() for _, event in footprints.events if event.denied}):
             lines.append(f"refute keeps tests from writing to your own tree: {some(denied)}.")
+        else:
+            lines.append("If it is green in your own tree, it may depend on that tree's path.")
         message = "\n".join(["The suite is not green to begin with, in a scratch copy.", *lines])
         return CannotCheck("baseline-red", message, next=command)
     if not failed and (baseline.exit_status not in (0, _NO_TESTS) or not baseline.orders):

@@ -1,7 +1,7 @@
 """Tests whose outcome changes although nothing else has: by chance, by seed, or by a second run."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from refute.checks.suite.lab import Lab
@@ -28,7 +28,7 @@ def changing_ids(lab: Lab, teller: Teller, runs: Iterable[Run], aside: Container
             changed = [test for test in baseline.tests if test not in run.collected]
             changed += [test for test in run.tests if test not in baseline.collected]
             gone = dict.fromkeys(changed, run) | gone
-    for cases in by_function(test for test in gone if test not in aside):
+    for cases in _by_fate((test for test in gone if test not in aside), gone.__getitem__):
         test, run = cases[0], gone[cases[0]]
         family = [each for each in baseline.tests if stem(each) == stem(test)]
         new = [each for each in run.collected - baseline.collected if stem(each) == stem(test)]
@@ -77,13 +77,22 @@ def by_seed(lab: Lab, teller: Teller, tests: Tests, seed: int, whole: bool) -> E
 def by_second_run(lab: Lab, teller: Teller, tests: Tests, seed: int, whole: bool) -> Explained:
     first = Conditions(seed, None if whole else tests)
     second = replace(first, second=True)
-    for cases in by_function(lab.confirmed(first, second, tests)):
+    for cases in _by_fate(lab.confirmed(first, second, tests), lambda _: lab.run(second)):
         test = cases[0]
         message = (
             f"{subject(cases)} {outcome(lab.run(first), test)} in a first run, and "
             f"{outcome(lab.run(second), test)} in a second, on what the first left behind."
         )
         yield cases, teller.finding(RULE, test, message, teller.replays.of(Part.REPEAT))
+
+
+def _by_fate(tests: Iterable[str], run_of: Callable[[str], Run]) -> list[list[str]]:
+    """All the tests that one error kept from being collected make one finding."""
+    groups: dict[str, list[str]] = {}
+    for test in tests:
+        error = run_of(test).words(test) if test not in run_of(test).tests else ""
+        groups.setdefault(error or stem(test), []).append(test)
+    return list(groups.values())
 
 
 def worse_first(run: Run, test: str) -> tuple[bool, bool]:

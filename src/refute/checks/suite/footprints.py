@@ -49,10 +49,14 @@ class Footprints:
 
     def note(self, message: Message) -> None:
         if message["event"] == "start":
-            # Up to here, and after the last test, it is pytest's plugins that write.
-            self._changes()
-            self.events += [(UNKNOWN, event) for event in self._journal.read_new()]
+            self._pass_over()
             self._before = self._files()
+        elif message["event"] == "collecting":
+            self._pass_over()
+            earlier = {name: self._before[name] for name in self.writers if name in self._before}
+            self._before = {
+                n: s for n, s in self._files().items() if n not in self.writers
+            } | earlier
         elif message["event"] == "end":
             self._credit(UNKNOWN)
             self._compare()
@@ -66,8 +70,16 @@ class Footprints:
             self._spent, self._missed = self._spent + time.monotonic() - now, False
 
     def close(self) -> None:
-        self.events += [(UNKNOWN, event) for event in self._journal.read_new()]
+        self._pass_over()
         self._watcher.close()
+
+    def _pass_over(self) -> None:
+        """What plugins and hooks write is laid to no test, but a second run will find it."""
+        self.events += [(UNKNOWN, event) for event in self._journal.read_new()]
+        for path, change in self._changes().items():
+            place = path.removeprefix(self._tree).removeprefix(f"{self._copy.tmp}/")
+            if change is not Change.TOUCHED and place != path and os.path.lexists(path):
+                self._touched |= _counts(place) and place.partition("/")[0] != "pytest"
 
     def _credit(self, test: str) -> None:
         own_folders = f"{self._copy.tmp}/pytest/"

@@ -104,7 +104,8 @@ def by_function(tests: Iterable[str]) -> list[list[str]]:
 
 def subject(cases: Sequence[str]) -> str:
     name = cases[0].partition("::")[2] or cases[0]
-    return name if len(cases) == 1 else f"{name}, like {len(cases) - 1:,} more of its cases,"
+    rest = "of its cases" if len(by_function(cases)) == 1 else "in the suite"
+    return name if len(cases) == 1 else f"{name}, like {len(cases) - 1:,} more {rest},"
 
 
 def outcome(run: Run, test: str) -> str:

@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import Generator
 from os import getpid
+from types import ModuleType
 from typing import Any
 
 import pytest
@@ -84,8 +85,19 @@ class Reporter:
         self._files: list[str] = []
         self._reports: list[Any] = []
 
-    def pytest_sessionstart(self) -> None:
+    def pytest_load_initial_conftests(self) -> None:
+        # After the hooks of other plugins, and just before pytest's own.
         self._tell({"event": "start"})
+
+    def pytest_plugin_registered(self, plugin: object) -> None:
+        file = vars(plugin).get("__file__") if isinstance(plugin, ModuleType) else None
+        if self._job.paced and os.path.basename(file or "") == "conftest.py":
+            self._tell({"event": "file", "id": self._relative(file)})
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection(self) -> Wrapper:
+        self._tell({"event": "collecting"})
+        yield
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: Any) -> Wrapper:
