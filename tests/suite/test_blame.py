@@ -122,6 +122,31 @@ def test_each_needed_file_of_one_folder_is_accounted_for(tmp_path, tests, named)
     assert [it.message.split("without ")[1].partition(",")[0] for it in findings] == named
 
 
+def test_a_file_that_spoils_another_by_being_imported_later_is_named():
+    files = ("a.py", "b.py", "t.py")
+
+    def run(conditions):
+        order = conditions.collect or files[:: -1 if conditions.backwards else 1]
+        status = Status.FAILED if "a.py" in order[order.index("t.py") :] else Status.PASSED
+        tests = {VICTIM: Record(status, "", "t.py")}
+        return Run(conditions, tests, collected={VICTIM}, files=order, orders=[(VICTIM,)])
+
+    [finding] = findings_of(run, [Conditions(3, (VICTIM,), backwards=True)], Path("/nowhere"))
+    assert finding.rule == "suite-order-dependent"
+    assert finding.next.endswith(f"pytest {VICTIM} a.py")
+
+
+def test_tests_that_one_error_keeps_from_a_second_run_make_one_finding():
+    def run(conditions):
+        if conditions.second:
+            return Run(conditions, printed="E FileExistsError")
+        tests = dict.fromkeys(TESTS, Record(Status.PASSED, "", "t.py"))
+        return Run(conditions, tests, collected=set(TESTS), orders=[TESTS])
+
+    [finding] = findings_of(run, [Conditions(2, second=True)], Path("/nowhere"))
+    assert "like 11 more in the suite" in finding.message
+
+
 def test_a_failure_that_was_seen_once_in_company_is_only_unverified():
     failures = [False]
     [finding] = inquire(lambda it, _: it.seed != 3 or not failures or failures.pop())

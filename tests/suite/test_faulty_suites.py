@@ -32,29 +32,17 @@ def test_a_polluter_is_named_and_plain_pytest_shows_it(make_project):
     assert "1 failed, 1 passed" in replay(project, finding).stdout
 
 
-LEANS = {
-    "test_a.py": "import sys; sys.path.append('lib')",
-    "test_c.py": "import helper\ndef test_one(): pass\ndef test_two(): pass",
-    "test_bystander.py": "",
-    "lib/helper.py": "",
-}
-OVERWRITES = {
-    "test_a.py": "import os; os.environ['MODE'] = 'a'\ndef test_a(): pass",
-    "test_c.py": "import os; os.environ['MODE'] = 'c'\n"
-    "def test_one(): assert os.environ['MODE'] == 'c'",
-}
-
-
-@pytest.mark.parametrize(
-    ("files", "order", "said"),
-    [(LEANS, "test_a.py, test_c.py", "1 error"), (OVERWRITES, "test_c.py, test_a.py", "1 failed")],
-)
-def test_what_one_file_does_to_another_on_import_is_found(make_project, files, order, said):
+def test_a_file_that_needs_another_to_be_imported_first_is_order_dependent(make_project):
+    files = {
+        "test_a.py": "import sys; sys.path.append('lib')",
+        "test_b.py": "import helper\ndef test_one(): pass\ndef test_two(): pass",
+        "lib/helper.py": "",
+    }
     project = make_project(files | QUICK)
     [finding] = suite(project, "order").findings
-    assert (finding.rule, finding.path) == ("suite-order-dependent", "test_c.py")
-    assert f"imports {order} in that order" in finding.message
-    assert said in replay(project, finding).stdout
+    assert (finding.rule, finding.path) == ("suite-order-dependent", "test_b.py")
+    assert "imports test_a.py, test_b.py in that order" in finding.message
+    assert "1 error" in replay(project, finding).stdout
 
 
 def test_a_variable_is_named_although_the_suite_stays_green_without_it(make_project):
@@ -197,18 +185,12 @@ def test_what_conftest_writes_on_import_counts_and_what_its_hooks_write_does_not
 
 
 def test_what_a_hook_leaves_behind_calls_for_a_repeat(make_project):
-    conftest = """
-        import os
-        assert not os.path.exists("out"), "stale"
-
-        def pytest_sessionfinish():
-            os.mkdir("out")
-    """
+    conftest = "import os\ndef pytest_sessionfinish(): os.makedirs('out', exist_ok=True)"
     tests = "".join(f"def test_{name}(): pass\n" for name in "abcdef")
-    project = make_project({"conftest.py": conftest, "test_it.py": tests, **QUICK})
-    [finding] = suite(project, "repeat", "order", "environment").findings
-    assert finding.rule == "suite-flaky"
-    assert "like 5 more in the suite" in finding.message
+    project = make_project({"conftest.py": conftest, "test_it.py": tests})
+    project.variables["UNUSED"] = "1"
+    # The first, the repeat, two orders and a stranger's.
+    assert suite(project, "repeat", "order", "environment").measurements["runs"] == 5
 
 
 def test_a_skip_is_unverified_unless_it_is_listed(untidy):
