@@ -214,6 +214,8 @@ class Follower:
     def _inner(self, request: Request, words: Sequence[str]) -> Trail | None:
         """None if the command is an ordinary program."""
         name = request.program
+        if (name, *words[1:2]) == ("bun", "build"):
+            return None
         if runner := _RUNNERS.get(name):
             return self.scripts(runner(request), request.variables)
         if script := inline(words, request.place):

@@ -44,13 +44,20 @@ def jobs(top: Node | None) -> list[Job]:
 
 
 def read(files: Files, path: str) -> Iterator[Script | Gap]:
+    return _read(files, path, {path})
+
+
+def _read(files: Files, path: str, seen: set[str]) -> Iterator[Script | Gap]:
     top = yaml_file.read(files, path)
-    seen = {path}
-    for job in jobs(top):
+    for job in (each for each in jobs(top) if _may_run(each.node)):
         yield from _uses(files, path, job.node, seen)
-        for step in job.steps:
+        for step in filter(_may_run, job.steps):
             yield from step_scripts(files, path, top, job, step)
             yield from _uses(files, path, step, seen)
+
+
+def _may_run(node: Node) -> bool:
+    return text(node, "if").lower().strip("${} ") != "false"
 
 
 def _uses(files: Files, path: str, node: Node, seen: set[str]) -> Iterator[Script | Gap]:
@@ -58,13 +65,9 @@ def _uses(files: Files, path: str, node: Node, seen: set[str]) -> Iterator[Scrip
     uses = text(node, "uses")
     names = (uses, f"{uses}/action.yml", f"{uses}/action.yaml")
     if uses.startswith("./") and (found := files.first(".", names)):
-        top = None if found in seen else yaml_file.read(files, found)
-        seen.add(found)
-        for job in jobs(top):
-            yield from _uses(files, found, job.node, seen)
-            for step in job.steps:
-                yield from step_scripts(files, found, top, job, step)
-                yield from _uses(files, found, step, seen)
+        if found not in seen:
+            seen.add(found)
+            yield from _read(files, found, seen)
     elif uses.startswith("./") or "/.github/workflows/" in uses:
         yield Gap(Place(path, yaml_file.line(node)), f"{uses} is not in the project.")
 

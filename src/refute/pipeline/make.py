@@ -83,12 +83,15 @@ def recipe(makefile: Makefile, name: str, target: str = "") -> Iterator[Script]:
     posix = ".POSIX" in makefile.rules and ".SHELLFLAGS" not in makefile.variables
     variables = {each: makefile.expand(f"$({each})", name) for each in makefile.exported}
     inherited = variables.get("SHELLOPTS", "")
+    ignores_all = {"-i", "--ignore-errors"} & set(makefile.variables.get("MAKEFLAGS", "").split())
     written = {line.place: line.text.count("\n") for line in rule.recipe}
     for lines, branches in _shells(makefile, rule, name, target):
         place, first = lines[0]
         prefix = "".join(_PREFIX.findall(first)[:1])
         ignored = makefile.rules.get(".IGNORE")
         waiver = Waiver(place, "Make's `-`") if "-" in prefix else None
+        if ignores_all:
+            waiver = Waiver(place, "`-i` in `MAKEFLAGS`")
         if ignored and (not ignored.prerequisites or name in ignored.prerequisites):
             waiver = Waiver(ignored.place, "`.IGNORE`")
         texts = [(at, _PREFIX.sub("", text, count=1)) for at, text in lines]

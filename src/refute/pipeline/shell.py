@@ -50,6 +50,13 @@ _MISPARSED = {
     r"\\[()]": "_",
     r"\s\d?[<>]&-": "",
     r"(?<=\s)<>": "<",
+    r"\b(for \w+ in) *;": r"\1 ${nothing};",
+    r"\bcase +in\b(?! +in\b)": "case ${nothing} in",
+    r"(?<![^\s;(])\[ ": "test ",
+    r"(?m)(^[ \t]*\w+=\S+) +\d?> */dev/null(?= *($|[;&|]))": r"\1",
+    r"(?<![$\\])\$(?=[)/|])": "_",
+    r"(?m)(?<=[*?\w])' '(?=\S*(\)| *\| *\\)$)": "_",
+    r"(?<=[\w/ ])[!@+?*]\([\w.*|-]+\)": "*",
 }
 """Valid shell that the grammar refuses, and what can stand for it on the same line."""
 
