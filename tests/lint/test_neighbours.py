@@ -300,6 +300,140 @@ def test_python(tmp_path):
     assert_as_marked(tmp_path, {"test_a.py": source, "p/__init__.py": library})
 
 
+def test_commands_spelt_in_other_ways(tmp_path):
+    files = {
+        "carried.sh": """
+            set -e
+            docker compose run --rm app pytest | tee log <-- pipe-masks-check
+            yarn jest || true <-- check-status-discarded
+            docker run --name mypy image | tee log
+            docker run image pip install pytest | tee log
+            docker exec -d app pytest || true
+            yarn add jest || true
+        """,
+        "aside.sh": """
+            set -e
+            flake8 . --select=E9,F63
+            flake8 . --exit-zero
+            mypy --install-types --non-interactive || true
+            mypy .
+            pre-commit run --all-files || true
+            git diff --exit-code
+        """,
+        "main.sh": """
+            set -euo pipefail
+            clean() { rm "$folder"; }
+            trap clean ERR <-- trap-reads-unset-variable
+            count() { grep -c a file || echo 0; }
+            main() {
+              build
+              folder=$(count) <-- fallback-appends-output
+              grep -r a . | grep -q b <-- pipefail-early-exit-reader
+            }
+            main
+            cat x | exec sh <-- exec-in-pipeline
+            exit 1
+        """,
+        "path.sh": "set -eu\ntrap 'echo $PATH' EXIT\nbuild\nPATH=$PATH:bin\n",
+        "odd.sh": """
+            [ "$1" = ~ ] || [ "$1" \\< b ]
+            n=1 2>/dev/null
+            ls $(ls | grep -v ^a$) !(a|b)
+            case "$1" in
+            ?*' '?*)
+              pytest || true;; <-- check-status-discarded
+            esac
+        """,
+        "Makefile": """
+            a:
+            →@docker info >/dev/null 2>&1 || { echo none; exit 0; } <-- make-exit-does-not-skip
+            →@case $(MODE) in off) exit 0;; esac <-- make-exit-does-not-skip
+            →for each in $(FILES); do ls; done
+            fixtures: <-- check-not-wired
+            →sh audit.sh
+            types: <-- check-not-wired
+            →pyright
+        """,
+        "tox.ini": "[tox]\nenvlist=main\n[testenv]\nignore_outcome=main: true\ncommands=pytest\n",
+        "audit.sh": "bandit -r .\n",
+        "lax/Makefile": "MAKEFLAGS += -i\na:\n→pytest <-- check-status-discarded\n",
+        ".github/workflows/ci.yml": """
+            jobs:
+              a:
+                steps:
+                  - uses: actions/checkout@v4
+                  - run: make types
+                    if: false
+                  - run: gitleaks --redact detect <-- history-scan-shallow
+                  - run: pytest <-- coverage-no-threshold
+        """,
+        "pytest.ini": "[pytest]\naddopts =\n  -q\n  --cov=app\n",
+        "template/.github/workflows/ci.yml": "{% raw %}\njobs:\n",
+        "web/package.json": '{"scripts": {"b": "bun build a.ts"}} <-- typescript-never-checked\n',
+        "web/a.ts": "",
+        "half.txt": "ours\n>>>>>>> topic <-- merge-debris\n",
+        "mail.txt": ">>>>>>> said long ago\n",
+    }
+    assert_as_marked(tmp_path, files)
+
+
+def test_python_spelt_in_other_ways(tmp_path):
+    source = """
+        import subprocess, pytest, unittest
+
+        def test_list(): <-- test-cannot-fail
+            assert ["a"], f()
+
+        def test_either(): <-- test-cannot-fail
+            found = validate(get_latest)
+            assert found is None or found is not None
+
+        def test_no_block(): <-- test-cannot-fail
+            pytest.raises(ValueError)
+            f()
+
+        def test_never_called(): <-- test-cannot-fail
+            def inner():
+                assert f()
+
+        def test_callback():
+            def inner():
+                assert f()
+            run(inner)
+
+        def test_polls():
+            def ready():
+                return f() == 1
+            wait_for(ready)
+
+        def test_session():
+            "In [1]: 1 + 1"
+
+        class Setup(unittest.TestCase):
+            pytestmark = pytest.mark.usefixtures("db")
+
+            def test_it(self): <-- test-cannot-fail
+                assert 1
+
+        def status(process, record, exit_code):
+            a = process.wait() or 1 <-- exit-zero-as-missing
+            if not record.get("exit_code", None): <-- exit-zero-as-missing
+                raise KeyError("The status is missing.")
+            if a and process.returncode != 0:
+                b = process.returncode or -9
+            if record.failed:
+                exit_code = exit_code or 1
+    """
+    sample = "def test_a():\n    assert True\n"
+    assert_as_marked(tmp_path, {"test_a.py": source, "example/test_b.py": sample})
+
+
+def test_an_empty_test_is_only_a_note(tmp_path):
+    source = "def test_a(): pass\ndef test_b(): assert True\ndef test_c(server): assert True\n"
+    found = linted(lay_out(tmp_path, {"test_a.py": source})).findings
+    assert {each.line: each.outcome.value for each in found} == {1: "note", 2: "refuted", 3: "note"}
+
+
 def test_repository(tmp_path):
     conflict = "<<<<<<< ours\na\n=======\nb\n>>>>>>> theirs\n"
     files = {

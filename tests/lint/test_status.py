@@ -33,6 +33,11 @@ LOST = [
     "for each in bad good; do pytest $each; done",
     "set -e\nsh -c 'pytest; echo done'",
     "set -e\nfind . -maxdepth 0 -exec pytest {} \\;",
+    "set -e\npytest | tee log\necho done\nexit ${PIPESTATUS[0]}",
+    'set -e\npytest | while read line; do echo "$line"; done',
+    "set -e\npytest | xargs echo",
+    "set -e\nif ! pytest; then echo failed; exit 0; fi",
+    "set -e\nGITHUB_STEP_SUMMARY=s\npytest || echo failed >> $GITHUB_STEP_SUMMARY",
 ]
 KEPT = [
     "pytest",
@@ -67,6 +72,10 @@ KEPT = [
     "judge() { [ $? = 0 ] || exit 1; }\npytest\njudge\necho done",
     "pytest --junitxml=r.xml || true\ngrep -q 'failures=.0' r.xml",
     "set -e\nfind . -maxdepth 0 -exec pytest {} +",
+    "pytest | tee log\ncase ${PIPESTATUS[0]} in 0) ;; *) exit 1;; esac",
+    "judge() { exit ${PIPESTATUS[0]}; }\npytest | tee log\njudge",
+    "if pytest | tee log; then exit ${PIPESTATUS[0]}; fi",
+    "if pytest; then exit 0; fi\nexit 1",
 ]
 PIECES = [
     *("{} || true", "{} | cat", "{} && echo ok", "{}\necho on", "( {}\n)", "{{ {}\n}}"),

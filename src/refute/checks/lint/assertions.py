@@ -1,15 +1,25 @@
 """Which of a test's assertions can fail."""
 
 import ast
+import operator
 import re
 from collections.abc import Sequence
 
 from refute.checks.lint.python_file import Def, PythonFile, dotted, last_name
 
 _MAY_ASSERT = re.compile(
-    r"(?i)assert|check|verif|expect|valid|ensure|compar|match|fail"
-    r"|raises|warns|test|snapshot|should|must|benchmark|eq_|ok_"
+    r"(?i)assert|check|verif|expect|ensure|raises|warns|snapshot|should|must|benchmark|eq_|ok_"
 )
+_MAY_JUDGE = re.compile(r"(?i)valid|compar|match|fail|test")
+"""A function with such a name is taken for the code under test if its result is kept."""
+_OPPOSITES = ({ast.Is, ast.IsNot}, {ast.Eq, ast.NotEq}, {ast.In, ast.NotIn})
+_ORDERS = {
+    ast.Lt: operator.lt,
+    ast.Gt: operator.gt,
+    ast.LtE: operator.le,
+    ast.GtE: operator.ge,
+    ast.NotEq: operator.ne,
+}
 _MOCK_ASSERTION = re.compile(
     r"assert_(called|not_called|any_call|has_calls|awaited|not_awaited)\w*"
 )
@@ -34,6 +44,8 @@ class Assertions:
         takes = [each.arg for each in test.args.args if each.arg != "self"]
         self._returns_count = not takes or "pytest" in file.text
         self._entered: list[str] = []
+        self._test = test
+        self._kept: set[ast.expr] = set()
 
     def can_fail(self, body: Sequence[ast.stmt]) -> bool:
         ends = (index + 1 for index, node in enumerate(body) if isinstance(node, ast.Return))
@@ -64,7 +76,17 @@ class Assertions:
                 and self._asserts_plainly(node.body)
             ):
                 return self._lost(node.body, "its failure is suppressed")
-            case ast.If(test=ast.Constant(value=False | 0)):
+            case ast.Assign():
+                self._kept.add(node.value)
+            case ast.FunctionDef(decorator_list=[]) if node in self._test.body and not any(
+                isinstance(each, ast.Name) and each.id in (node.name, "locals")
+                for each in ast.walk(self._test)
+            ):
+                return self._lost(node.body, f"it is in `{node.name}`, which is never called")
+            case (
+                ast.If(test=ast.Constant(value=False | 0))
+                | ast.For(iter=ast.List(elts=[]) | ast.Tuple(elts=[]))
+            ):
                 return self._lost(node.body, "it is never reached") or self.can_fail(node.orelse)
         return self._parts(node)
 
@@ -94,7 +116,7 @@ class Assertions:
 
     def _may_assert(self, call: ast.Call) -> bool:
         name = last_name(call)
-        if _MAY_ASSERT.search(name):
+        if _MAY_ASSERT.search(name) or (call not in self._kept and _MAY_JUDGE.search(name)):
             return True
         helpers: list[Def] = self._file.functions.get(name, [])
         if not helpers:
@@ -113,6 +135,11 @@ class Assertions:
                 return self._always_true(node.test)
             case ast.Expr(value=ast.Attribute(attr=name)) if _MOCK_ASSERTION.fullmatch(name):
                 return f"`{name}` is named and never called"
+            case ast.Expr(value=ast.Call(args=[_]) as call) if dotted(call) in (
+                "pytest.raises",
+                "self.assertRaises",
+            ):
+                return f"`{last_name(call)}` is given no code to run"
             case ast.Expr(value=ast.Call(func=ast.Attribute(attr=name), args=args)):
                 if _MOCK_TYPO.fullmatch(name) and "mock" in self._file.text.lower():
                     return f"`{name}` is none of a mock's assertions"
@@ -120,7 +147,7 @@ class Assertions:
                     return self._always_true(ast.Compare(args[0], [ast.Eq()], [args[1]]))
                 if name == "assertTrue" and args:
                     return self._always_true(args[0])
-            case ast.Return(value=ast.Compare()) if self._returns_count and not self._entered:
+            case ast.Return(value=ast.Compare()) if self._returns_count and node in self._test.body:
                 return "the comparison is returned, and nothing looks at it"
         return None
 
@@ -128,6 +155,22 @@ class Assertions:
         match test:
             case ast.Constant(value=value) if value:
                 return "what it asserts is a constant"
+            case ast.UnaryOp(op=ast.Not(), operand=ast.Constant(value=value)) if not value:
+                return "what it asserts is a constant"
+            case ast.Compare(
+                left=ast.Constant(value=int(a)),
+                ops=[order],
+                comparators=[ast.Constant(value=int(b))],
+            ) if type(order) in _ORDERS and _ORDERS[type(order)](a, b):
+                return "what it asserts is a constant"
+            case ast.List(elts=parts) | ast.JoinedStr(values=parts) if any(
+                not isinstance(each, ast.Starred | ast.FormattedValue) for each in parts
+            ):
+                return "a list or string that is not empty is true"
+            case ast.Call(func=ast.Name(id="isinstance"), args=[_, ast.Name(id="object")]):
+                return "everything is an `object`"
+            case ast.BoolOp(op=ast.Or(), values=[one, other]) if _are_opposite(one, other):
+                return "one side of the `or` is always true"
             case ast.GeneratorExp() | ast.Lambda():
                 return "a generator or function is true whatever it would give"
             case ast.BoolOp(op=ast.Or()):
@@ -155,15 +198,27 @@ class Assertions:
         return None
 
 
-def _is_plain(node: ast.expr, operator: ast.cmpop) -> bool:
+def _are_opposite(one: ast.expr, other: ast.expr) -> bool:
+    if any(isinstance(each, ast.Call) for each in ast.walk(one)):
+        return False
+    match one, other:
+        case _, ast.UnaryOp(op=ast.Not()):
+            return ast.dump(one) == ast.dump(other.operand)
+        case ast.Compare(ops=[first]), ast.Compare(ops=[second]):
+            turned = ast.Compare(one.left, [second], one.comparators)
+            return {type(first), type(second)} in _OPPOSITES and ast.dump(turned) == ast.dump(other)
+    return False
+
+
+def _is_plain(node: ast.expr, relation: ast.cmpop) -> bool:
     """Two calls may well differ, and a property may give a new object each time."""
     match node:
         case ast.Attribute() | ast.Subscript():
             inside = (type(each) for each in ast.walk(node))
-            return not isinstance(operator, ast.Is) and ast.Call not in inside
+            return not isinstance(relation, ast.Is) and ast.Call not in inside
         case ast.List() | ast.Tuple():
-            return not isinstance(operator, ast.Is) and all(
-                _is_plain(each, operator) for each in node.elts
+            return not isinstance(relation, ast.Is) and all(
+                _is_plain(each, relation) for each in node.elts
             )
     return isinstance(node, ast.Name | ast.Constant)
 

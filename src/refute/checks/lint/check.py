@@ -128,6 +128,7 @@ def _findings(texts: Texts, hits: Iterable[tuple[str, Hit]]) -> tuple[list[Findi
         message = f"{hit.message}\n{explanations[rule].remedy}"
         if reason is not None:
             message += f"\nThe comment silences nothing until it says why: allow {rule} -- reason"
-        outcome, step = explanations[rule].outcome, f"refute explain {rule}"
+        outcome = Standing.NOTE if hit.often_meant else explanations[rule].outcome
+        step = f"refute explain {rule}"
         findings.append(Finding(identity, rule, outcome, message, path, line or None, step))
     return findings, silenced

@@ -28,13 +28,15 @@ from refute.pipeline import (
     tox_file,
     yaml_file,
 )
-from refute.pipeline.model import Call, Gap, Place, Script, Unreadable, folder_of, resolve
+from refute.pipeline.model import Call, Gap, Origin, Place, Script, Unreadable, folder_of, resolve
 from refute.pipeline.walk import Step
 from refute.pipeline.wrappers import program, unwrap
 
 _TEST_FILE = re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$")
 _TEST_FOLDER = re.compile(r"(^|/)(tests?|testing|e2e)/|conftest\.py$")
-_CONCERNS = re.compile(r"urlopen|returncode|exit_?(code|status)|\.poll\(\)")
+_CONCERNS = re.compile(
+    r"urlopen|return_?code|exit_?(code|status)|\.poll\(\)|\.wait\(\) or|.rc.[])] or "
+)
 """What a Python file that holds no test must mention for any rule to need its syntax."""
 _DATA = (Form.TEXT, Form.YAML)
 _MAX_NESTING = 4
@@ -71,6 +73,11 @@ def examine(
     examiner = _Examiner(Document(path, text, reader), found)
     examiner.guarded(examiner.document(found.form, lent, tree))
     return found
+
+
+def _is_in_a_script(call: Call, caller: Place) -> bool:
+    """Whether it is written in a shell file that `caller` starts."""
+    return call.origin is Origin.SHELL and len(call.via) == 1 and call.place.path != caller.path
 
 
 @dataclass
@@ -150,6 +157,11 @@ class _Examiner:
         asks = rf"steps\.{step_id}\.outcome|needs\.{job_id}\.(result|outputs)"
         return replace(script, waiver=None) if re.search(asks, self.file.text) else script
 
+    def _unless_experimental(self, script: Script) -> Script:
+        """`ignore_outcome` for some factors only is how tox tries out unreleased versions."""
+        line = self.file.text.split("\n")[script.waiver.place.line - 1] if script.waiver else ""
+        return replace(script, waiver=None) if re.search(r"(?i)[\w}]: +true", line) else script
+
     def _make(self) -> None:
         makefile = self.file.reader.follower.files.parsed(make.read, self.file.path)
         self.found.includes |= set(makefile.included) - {self.file.path}
@@ -163,7 +175,7 @@ class _Examiner:
         config = self.file.reader.follower.files.parsed(tox_file.read, path)
         seen = set()
         for name in dict.fromkeys([*config.named(), *(config.listed() or ["py"])]):
-            scripts = list(tox.commands(config, path, name))
+            scripts = list(map(self._unless_experimental, tox.commands(config, path, name)))
             key = tuple((script.places, script.waiver) for script in scripts)
             if scripts and key not in seen:
                 seen.add(key)
@@ -206,6 +218,8 @@ class _Examiner:
                 own = reader.verdicts.is_own(step.words)
                 calls += [call] if call.kinds or own else []
                 self.found.facts.calls += [call] if call.kinds or is_bundler(call) else []
+            if script.origin is not Origin.SHELL:
+                calls += (each for each in trail.calls if _is_in_a_script(each, place))
             inner = follow.inline(words, place) if words[0] != "eval" else None
             if inner and depth < _MAX_NESTING:
                 inner = replace(inner, folder=step.folder, name=script.name)

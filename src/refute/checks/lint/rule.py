@@ -17,6 +17,8 @@ class Hit:
     message: str
     about: str = ""
     """What tells it from other hits in the file. By default, the text of its line."""
+    often_meant: bool = False
+    """People write this form on purpose so often that it is only a note."""
 
 
 @dataclass(frozen=True)

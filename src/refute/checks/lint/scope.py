@@ -8,6 +8,10 @@ from refute.pipeline import github, gitlab, makefile, nox, package, precommit
 from refute.pipeline.follow import shebang
 
 _SHELLS = ("sh", "bash", "dash", "ksh", "ash")
+_TEST_DATA = re.compile(
+    r"(^|/)(fixtures?|test_?data|__snapshots__"
+    r"|(tests?|testing)/(.*/)?(data|resources|targets|samples?|examples?|demo\w*))/"
+)
 
 
 class Form(enum.Enum):
@@ -25,9 +29,16 @@ class Form(enum.Enum):
     TEXT = "other text"
 
 
+def is_test_data(path: str) -> bool:
+    """What tests take as their input is often faulty on purpose."""
+    return bool(_TEST_DATA.search(path))
+
+
 def form_of(path: str, text: str) -> Form:
     name = posixpath.basename(path)
     if name.endswith((".yml", ".yaml")):
+        if not path.startswith(".git") and re.search(r"(?m)^\{%", text):
+            return Form.YAML
         if github.is_workflow(path):
             return Form.GITHUB
         if gitlab.is_pipeline(path):

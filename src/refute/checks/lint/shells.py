@@ -85,10 +85,8 @@ class Shell:
         return any(step.words[0] == "trap" and "ERR" in step.words for step in self.steps)
 
     @functools.cached_property
-    def last_pipestatus(self) -> int:
-        """The last row that reads the statuses of a pipe's stages, or -1."""
-        rows = (each.row for each in self.commands if "pipestatus" in each.source.lower())
-        return max(rows, default=-1)
+    def traps(self) -> list[Simple]:
+        return [each for each in self.commands if each.name == "trap"]
 
     def level(self, node: Node) -> Level:
         return self._levels[node]

@@ -10,15 +10,26 @@ from dataclasses import dataclass
 from refute.checks.lint.rule import shown
 from refute.checks.lint.shells import Level, Shell
 from refute.pipeline.model import Place
-from refute.pipeline.syntax import Chain, Group, If, Loop, Node, Pipe, Simple, commands
+from refute.pipeline.syntax import Chain, Group, If, Loop, Node, Pipe, Simple, commands, descendants
 from refute.pipeline.walk import Step
 from refute.pipeline.wrappers import program, unwrap
 
-_SAYS = {"true", ":", "echo", "printf", "/bin/true", "cat", "tail", "logger", "sleep"}
+_SAYS = {
+    "true",
+    ":",
+    "echo",
+    "printf",
+    "/bin/true",
+    "/usr/bin/true",
+    "cat",
+    "tail",
+    "logger",
+    "sleep",
+}
 _FILTERS = {
     *("tee", "tail", "head", "cat", "sed", "sort", "uniq", "wc", "cut", "tr", "less", "more"),
     *("ts", "column", "nl", "fold", "awk", "grep", "egrep", "jq", "gzip", "ansi2txt", "true"),
-    *("go-junit-report", "xcpretty", "pv", "tac"),
+    *("go-junit-report", "xcpretty", "pv", "tac", "rg", "perl", "tparse", "xcbeautify"),
 }
 _READS = r"(?<![\w/-])(e?grep|diff|cmp|test|\[\[?|awk|jq|wc|\S+\.(py|sh))\s"
 _WRITES_TO = re.compile(r"--?(?:o|[\w-]*(?:out|junit|report)[\w-]*)[= ](\S+\.\w+)")
@@ -51,7 +62,7 @@ def _climb(shell: Shell, step: Step, levels: Sequence[Level]) -> Loss | None:
         if isinstance(parent, Pipe):
             leaving = leaving and len(parent.stages) == 1
             if level.next and not step.flags["pipefail"]:
-                return None if unknown else _piped(shell, level)
+                return None if unknown else _piped(shell, levels[depth:])
             if parent.negated and not leaving:
                 return _negated(shell, levels[depth + 1 :], place)
         elif leaving:
@@ -128,38 +139,66 @@ def _reads_status(node: Node) -> bool:
     return bool(_STATUS.search(source))
 
 
-def _piped(shell: Shell, level: Level) -> Loss | None:
+def _piped(shell: Shell, levels: Sequence[Level]) -> Loss | None:
+    level = levels[0]
     last = level.siblings[-1]
     words = unwrap(shell.words.get(last) or [""]).words
     name = program(words[0])
+    relays = name in ("echo", "printf")
+    if isinstance(last, Loop) and _only_says(shell, last.body, may_exit=False):
+        name, relays = "while", True
     asks = any(re.fullmatch(r"-\w*[qe]\w*|--quiet", word) for word in words[1:])
-    judges = (asks and name in ("grep", "egrep", "jq")) or re.search(r"\bexit\b", " ".join(words))
-    if name not in _FILTERS or judges:
+    judges = (asks and name in ("grep", "egrep", "rg", "jq")) or re.search(
+        r"\b(exit|die)\b", " ".join(words)
+    )
+    if (name not in _FILTERS and not relays) or judges:
         return None
     pipe = shell.level(level.parent) if level.parent else level
     inverted = isinstance(level.parent, Pipe) and level.parent.negated
-    if "grep" in name and (inverted or _is_tested([pipe])):
+    if name in ("grep", "egrep", "rg") and (inverted or _is_tested([pipe])):
         return None
-    if shell.last_pipestatus >= last.row:
+    if _reads_stages(shell, levels[1:]):
         return None
     return Loss(
         pipe.place, f"the pipe gives the status of `{name}`, as pipefail is off", piped=True
     )
 
 
+def _reads_stages(shell: Shell, levels: Sequence[Level]) -> bool:
+    """PIPESTATUS lasts only until the next command, so that one must read it, or a trap."""
+    readers: list[Node] = [*shell.traps]
+    for level in levels:
+        if level.is_condition and level.parent:
+            readers.append(level.parent)
+        elif level.next:
+            readers.append(level.next)
+            if not isinstance(level.parent, Chain):
+                break
+    called = [each.name for each in commands(readers)]
+    called += [word.source.strip("\"'") for each in commands(readers) for word in each.words[1:2]]
+    readers += filter(None, map(shell.function, called))
+    return any(
+        "pipestatus" in getattr(getattr(node, "word", node), "source", "").lower()
+        for node in descendants(readers)
+    )
+
+
 def _negated(shell: Shell, levels: Sequence[Level], place: Place) -> Loss | None:
     first = levels[0]
     if first.is_condition:
-        return _asked(shell, first)
+        return _asked(shell, first, negated=True)
     if isinstance(first.parent, Chain) or first.next is None or _reads_status(first.next):
         return None
     return Loss(place, "`!` turns it round, and `set -e` takes no notice of a negated command")
 
 
-def _asked(shell: Shell, level: Level) -> Loss | None:
+def _asked(shell: Shell, level: Level, negated: bool = False) -> Loss | None:
     parent = level.parent
     if isinstance(parent, If) and _only_says(shell, [*parent.then, *parent.otherwise], False):
         return Loss(level.place, "each branch of the `if` only prints")
+    failed = (parent.then if negated else parent.otherwise) if isinstance(parent, If) else []
+    if failed and getattr(failed[-1], "name", "") == "exit" and _only_says(shell, failed, True):
+        return Loss(level.place, "the `if` goes on to `exit 0`")
     return None
 
 
@@ -194,7 +233,9 @@ def _only_says(shell: Shell, nodes: Sequence[Node], may_exit: bool, depth: int =
             harmless = may_exit and command.source.split()[1:] == ["0"]
         else:
             harmless = command.name in _SAYS or (may_exit and command.name == "continue")
-        written = [each for each in command.redirects if not re.search(r"&\d|/dev/|<<", each)]
+        written = [
+            each for each in command.redirects if not re.search(r"&\d|/dev/|<<|STEP_SUMMARY", each)
+        ]
         if not harmless or written:
             return False
     return True

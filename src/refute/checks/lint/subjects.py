@@ -39,7 +39,7 @@ class Task:
     name: str
     label: str
     calls: tuple[Call, ...]
-    """The checks written in it, and not those that it reaches through another."""
+    """The checks in it or in a script that it starts, and not those of another task."""
 
 
 @dataclass

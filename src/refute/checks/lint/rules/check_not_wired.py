@@ -26,7 +26,7 @@ _SCRIPT = re.compile(
     r"((scripts?|ci|bin|tools)/)?(run[-_])?(check|lint|test|verify|type)[\w-]*(\.sh)?"
 )
 _BY_HAND = re.compile(
-    r"watch|fix|debug|bench|profil|update|snapshot|dev\b|local|manual|release|publish|upload|dist\b"
+    r"watch|fix(?!ture)|debug|bench|profil|update|snapshot|dev\b|local|manual|release|publish|upload|dist\b"
 )
 _CALLS_A_RUNNER = re.compile(r"""\b(make|tox|nox|npm|yarn|pnpm)["' ,]+[-a-z]""")
 _ELSEWHERE = re.compile(r"(docker|podman|nix)\S* (.* )?(run|exec|develop|flake)\b")

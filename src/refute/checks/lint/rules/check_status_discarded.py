@@ -1,7 +1,7 @@
 """`check-status-discarded`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from refute.checks.lint import status
 from refute.checks.lint.rule import Hit, Rule, shown
@@ -14,13 +14,18 @@ from refute.pipeline.wrappers import program, unwrap
 _EXITS_ZERO = re.compile(r"(?<!\S)(--exit-zero|--(issues-)?exit-code[= ]0)(?!\S)")
 _REPORT = re.compile(r"sarif|codeclimate|gitlab")
 _AGAIN = ("--lf", "--last-failed", "--onlyFailures", "--rerun-failed")
+_ASIDE = ("--install-types", "--statistics")
+"""Such a run prepares or sums up, if another run of the tool decides."""
 
 
 def find(script: Shell) -> Iterator[Hit]:
     losses = [(step, status.loss(script, step)) for step in script.checks]
     # A second try, whose status is kept, decides in place of the first.
     retried = {_attempt(step): index for index, (step, loss) in enumerate(losses) if not loss}
+    deciding = [step for step, loss in losses if not loss and not _told_to_pass(step)]
     for index, (step, loss) in enumerate(losses):
+        if (loss or _told_to_pass(step)) and _is_aside(script, step, deciding):
+            continue
         command = shown(" ".join(step.words))
         if how := _told_to_pass(step):
             yield Hit(step.script.place(step.node.row), f"{command} cannot fail: {how}.")
@@ -28,6 +33,19 @@ def find(script: Shell) -> Iterator[Hit]:
             tries = _attempt(step), (step.folder, unwrap(step.words).words[0])
             if all(retried.get(each, -1) < index for each in tries):
                 yield Hit(loss.place, f"If {command} fails, {loss.how}.")
+
+
+def _is_aside(script: Shell, step: Step, deciding: Sequence[Step]) -> bool:
+    """As in GitHub's starter workflow, where flake8 gates on some rules and then lists the rest."""
+    tool = unwrap(step.words).words[0]
+    if program(tool) == "pre-commit":
+        asks = re.compile(r"git diff.* --(exit-code|quiet)")
+        return any(each.row > step.node.row and asks.match(each.source) for each in script.commands)
+    aside = any(flag in step.words for flag in _ASIDE)
+    return (aside or "--exit-zero" in step.words) and any(
+        (aside or "--select" in other.node.source) and unwrap(other.words).words[0] == tool
+        for other in deciding
+    )
 
 
 def _shows_a_report(script: Shell) -> bool:

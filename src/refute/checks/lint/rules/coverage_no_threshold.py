@@ -24,6 +24,7 @@ _SETTINGS = (
     ),
     *("package.json", "jest.config.", "vitest.config.", "vite.config.", ".nycrc", ".c8rc"),
 )
+_ALWAYS = re.compile(r"(?m)^addopts\s*=(.*\n[ \t])*[^#\n]*--cov\b")
 _SERVICES = ("codecov.y", ".codecov.y")
 
 
@@ -31,6 +32,8 @@ def find(project: Project) -> Iterator[Hit]:
     calls = [
         call for call in (*project.ci_commands, *project.facts.calls) if Kind.COVERAGE in call.kinds
     ]
+    if any(_ALWAYS.search(project.text(path)) for path in project.named(*_SETTINGS)):
+        calls += (call for call in project.ci_commands if call.tool == "pytest")
     if not calls or project.named(*_SERVICES):
         return
     texts = [" ".join((*call.launcher, *call.arguments)) for call in calls]

@@ -1,5 +1,6 @@
 """`exec-in-pipeline`."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from refute.checks.lint.rule import Hit, Rule, shown
@@ -37,7 +38,8 @@ def _goes_on(levels: Sequence[Level]) -> bool:
             return False
         if level.next and not isinstance(parent, Pipe):
             first = next(commands([level.next]), None)
-            return not (first and (first.name in ("exit", "return") or "$?" in first.source))
+            leaves = r"(exit|return)\b(?! +[1-9])|.*\$\?"
+            return not (first and re.match(leaves, first.source))
     return False
 
 

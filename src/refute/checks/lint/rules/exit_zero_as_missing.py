@@ -9,9 +9,13 @@ from refute.checks.lint.rule import Hit, Rule, shown
 from refute.core.explanation import Explanation
 from refute.core.finding import Standing
 
-_STATUS = re.compile(r"(?i)return_?code|exit_?(code|status)")
+_STATUS = re.compile(r"(?i)ret(urn)?_?code|exit_?(code|status)")
 _MAY_HOLD = re.compile(
-    r"(?i)(return_?code|exit_?(code|status)|poll\(\))[\"')\]\s]*(or|else)\b|not \S+\.poll\(\)"
+    r"(?i)(code|status|\brc|poll\(\)|wait\(\))(None|[\"'),\]\s])*(or|else)\b"
+    r"|not \S*(\.poll\(\)|code|status|\brc\b)"
+)
+_SAYS_MISSING = re.compile(
+    r"(?i)missing|no (exit|return)|(never|not) (ran|run|finish)|still running"
 )
 
 
@@ -25,16 +29,26 @@ def find(file: PythonFile) -> Iterator[Hit]:
     for node in ast.walk(file.tree):
         match node:
             case (
-                ast.BoolOp(op=ast.Or(), values=[value, other]) | ast.IfExp(test=value, orelse=other)
+                ast.BoolOp(op=ast.Or(), values=[value as kept, other])
+                | ast.IfExp(test=ast.UnaryOp(op=ast.Not(), operand=value), body=other, orelse=kept)
+                | ast.IfExp(test=value, body=kept, orelse=other)
             ) if _is_status(value) and _is_stand_in(other) and node not in failed:
-                if not isinstance(node, ast.IfExp) or ast.dump(node.body) == ast.dump(value):
+                if ast.unparse(kept) in (ast.unparse(value), f"int({ast.unparse(value)})"):
                     yield Hit(
                         file.place(node),
                         f"{shown(ast.unparse(node))} gives {ast.unparse(other)} for a status of 0.",
                     )
+            case ast.If(
+                test=ast.UnaryOp(op=ast.Not(), operand=value),
+                body=[ast.Raise() | ast.Return() as first],
+            ) if _is_status(value) and _SAYS_MISSING.search(ast.unparse(first)):
+                yield Hit(
+                    file.place(node),
+                    f"{shown(ast.unparse(node.test))} is true for a status of 0 too.",
+                )
             case ast.While(
                 test=ast.UnaryOp(op=ast.Not(), operand=ast.Call(args=[], keywords=[]) as call)
-            ) if _is_status(call) and "subprocess" in file.text:
+            ) if last_name(call) == "poll" and _is_status(call) and "subprocess" in file.text:
                 yield Hit(
                     file.place(node),
                     f"{shown(ast.unparse(node.test))} is still "
@@ -45,22 +59,38 @@ def find(file: PythonFile) -> Iterator[Hit]:
 def _failing(node: ast.AST) -> list[ast.AST]:
     if isinstance(node, ast.ExceptHandler):
         return [node]
+    match node:
+        case ast.If(test=ast.BoolOp(op=ast.And(), values=tests)) if any(map(_has_failed, tests)):
+            return [*node.body]
+        case ast.If() if _has_failed(node.test):
+            return [*node.body]
     branches = [*node.body, *node.orelse] if isinstance(node, ast.If) else []
     return [
         each
         for each in branches
         if isinstance(each, ast.Return | ast.Raise)
+        or re.match(r"(\S+) = \1 or 1$", ast.unparse(each) if isinstance(each, ast.Assign) else "")
         or (isinstance(each, ast.Expr) and last_name(each.value) == "exit")
     ]
+
+
+def _has_failed(test: ast.expr) -> bool:
+    match test:
+        case ast.Compare(ops=[ast.NotEq()], comparators=[ast.Constant(value=0)]):
+            return _is_status(test.left)
+    return _is_status(test)
 
 
 def _is_status(node: ast.expr) -> bool:
     match node:
         case (
-            ast.Call(func=ast.Attribute(attr="get"), args=[ast.Constant(value=str(key))])
+            ast.Call(func=ast.Attribute(attr="get"), args=[ast.Constant(value=str(key)), *_])
+            | ast.Call(func=ast.Name(id="getattr"), args=[_, ast.Constant(value=str(key)), *_])
             | ast.Subscript(slice=ast.Constant(value=str(key)))
         ):
-            return bool(_STATUS.fullmatch(key))
+            return key == "rc" or bool(_STATUS.fullmatch(key))
+        case ast.Call(func=ast.Attribute(attr="wait", value=owner), args=[]):
+            return bool(re.search(r"(?i)proc|child|popen|^p$", dotted(owner)))
         case ast.Call(func=ast.Attribute(attr="poll", value=owner), args=[]):
             return not re.search(r"(?i)conn|pipe|poll|queue|sock|reader", dotted(owner))
     return not isinstance(node, ast.Call) and bool(_STATUS.fullmatch(last_name(node).lstrip("_")))

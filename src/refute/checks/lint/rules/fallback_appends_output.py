@@ -9,13 +9,15 @@ from refute.core.explanation import Explanation
 from refute.core.finding import Standing
 from refute.pipeline.syntax import (
     Chain,
+    Function,
     Pipe,
     Simple,
 )
 from refute.pipeline.wrappers import program, unwrap
 
 _PRINTS = re.compile(
-    r"([ef]?grep|pgrep) (\S+ )*?(-[a-zA-Z]*c[a-zA-Z]*|--count)( |$)"
+    r"(z?[ef]?grep|pgrep) (\S+ )*?(-[a-zA-Z]*c[a-zA-Z]*|--count)( |$)"
+    r"|expr |jq (\S+ )*?(-[a-z]*e[a-z]*|--exit-status) (?!.*\b(empty|select)\b)"
     r"|curl .*(-[a-zA-Z]*w|--write-out)[ =]"
     r"|systemctl (?!.*(-q|--quiet))(\S+ )*is-(active|failed|enabled|system-running)"
 )
@@ -35,6 +37,8 @@ def find(script: Shell) -> Iterator[Hit]:
         elif counts:
             continue
         chain, fallback = level.parent, level.next
+        while outer and isinstance(outer[0].parent, Function) and outer[0].next is None:
+            outer = outer[1:]
         if (
             isinstance(chain, Chain)
             and isinstance(fallback, Simple)
@@ -42,6 +46,7 @@ def find(script: Shell) -> Iterator[Hit]:
             and fallback.name in ("echo", "printf")
             and any(script.words.get(fallback, ())[1:])
             and not fallback.redirects
+            and outer
             and isinstance(outer[0].parent, Simple)
         ):
             yield Hit(

@@ -14,8 +14,10 @@ from refute.pipeline.model import (
 )
 
 _SCANS = re.compile(
-    r"gitleaks (detect|git)\b(?!.*--(no-git|staged|pre-commit|pipe))|trufflehog .*\bgit file:"
+    r"((docker|podman) run .*/)?gitleaks(:\S+)? (-\S+ )*(detect|git)\b"
+    r"(?!.*--(no-git|staged|pre-commit|pipe))|trufflehog .*\bgit file:"
     r"|git secrets .*--scan-history|ggshield secret scan repo \."
+    r"|git rev-list (?!.*(-n|--max-count)).*--all"
     r"|git log(?!.* -(n ?)?1\b).* (-p|--patch|-[SG].*)( |$)"
 )
 

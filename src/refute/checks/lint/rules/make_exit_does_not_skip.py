@@ -1,5 +1,6 @@
 """`make-exit-does-not-skip`."""
 
+import re
 from collections.abc import Iterator
 
 from refute.checks.lint.rule import Hit, Rule, shown
@@ -12,8 +13,10 @@ from refute.pipeline.model import (
     Unreadable,
 )
 from refute.pipeline.syntax import (
+    Case,
     Chain,
     If,
+    Simple,
     commands,
 )
 
@@ -60,6 +63,10 @@ def _is_guard(script: Script) -> bool:
     if not exits or any(each.source.split()[1:] not in ([], ["0"]) for each in exits):
         return False
     match body[-1]:
+        case Simple() | Case():
+            return all(
+                each.name in ("echo", "printf", "exit", ":", "true") for each in commands(body)
+            )
         case If(then=then, otherwise=otherwise):
             return any(
                 any(each in exits for each in commands(one))
@@ -68,7 +75,10 @@ def _is_guard(script: Script) -> bool:
             )
         case Chain(links=[first, *others]):
             asks = any(
-                each.name in _ASKS or "--quiet" in each.source or " -q" in each.source
+                each.name in _ASKS
+                or "--quiet" in each.source
+                or " -q" in each.source
+                or any(re.fullmatch(r"&?> */dev/null", one) for one in each.redirects)
                 for each in commands([first])
             )
             # `test -f x && work || exit 0` forgives its own work, and guards nothing further.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from refute.checks.lint.rule import Hit, Rule
+from refute.checks.lint.scope import is_test_data
 from refute.checks.lint.subjects import Document
 from refute.core.explanation import Explanation
 from refute.core.finding import Standing
@@ -12,25 +13,25 @@ from refute.pipeline.model import (
 )
 
 _LEFT_BEHIND = re.compile(r"(.+)\.(?:orig|rej)|(.+)_(?:BACKUP|BASE|LOCAL|REMOTE)_\d+(\.\w+)?")
-_SAMPLES = re.compile(
-    r"(^|/)(fixtures?|test_?data|__snapshots__|(tests?"
-    r"|testing)/(.*/)?(data|resources))/|\.(patch|diff|snap)$"
-)
+_LONE_MARKER = re.compile(r"<{7} HEAD|>{7} ([\w./-]+|[0-9a-f]{7,} \(.*\))")
 
 
 def find(file: Document) -> Iterator[Hit]:
     path, text = file.path, file.text
     left = _LEFT_BEHIND.fullmatch(path)
-    if (not left and "<<<<<<< " not in text) or _SAMPLES.search(path):
+    if not left and "<<<<<<< " not in text and ">>>>>>> " not in text:
+        return
+    if is_test_data(path) or path.endswith((".patch", ".diff", ".snap")):
         return
     # Cargo and uv put these in the packages that they make.
     if left and not path.endswith(("Cargo.toml.orig", "pyproject.toml.orig")):
         original = left[1] or left[2] + (left[3] or "")
-        if original in file.reader.texts:
+        if original in file.reader.texts or (path.endswith(".rej") and "@@ -" in text):
             yield Hit(Place(path, 0), f"It is left from a merge or patch of {original}.", path)
             return
     opened, divided, fenced = 0, False, False
-    for number, line in enumerate(text.split("\n"), 1):
+    lines, lone = text.split("\n"), 0
+    for number, line in enumerate(lines, 1):
         if not opened and line.startswith(("```", "~~~")) and path.endswith((".md", ".mdx")):
             fenced = not fenced
         elif line.startswith("<<<<<<< ") and not fenced:
@@ -43,6 +44,12 @@ def find(file: Document) -> Iterator[Hit]:
                     Place(path, opened), f"Lines {opened} to {number} are an unresolved conflict."
                 )
             opened = 0
+        elif not opened and not fenced and _LONE_MARKER.fullmatch(line):
+            lone = lone or number
+    if opened and _LONE_MARKER.fullmatch(lines[opened - 1]):
+        lone = lone or opened
+    if lone and not _is_quoted(file, lone):
+        yield Hit(Place(path, lone), "This marker is left from a conflict.")
 
 
 def _is_quoted(file: Document, line: int) -> bool:

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from refute.checks.lint.rule import Hit, Rule
+from refute.checks.lint.scope import is_test_data
 from refute.checks.lint.subjects import Project
 from refute.core.explanation import Explanation
 from refute.core.finding import Standing
@@ -19,7 +20,7 @@ def find(project: Project) -> Iterator[Hit]:
         folder = ""
         for part in path.split("/"):
             other = first.setdefault((folder, unicodedata.normalize("NFC", part).lower()), part)
-            if other != part and folder + part not in told:
+            if other != part and folder + part not in told and not is_test_data(folder):
                 told.add(folder + part)
                 message = f"{folder}{part} and {folder}{other} are one path on macOS and Windows."
                 yield Hit(Place(path, 0), message, folder + part)

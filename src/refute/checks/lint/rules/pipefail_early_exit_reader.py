@@ -32,7 +32,11 @@ def find(script: Shell) -> Iterator[Hit]:
         if not isinstance(own.parent, Pipe) or not own.index:
             continue
         writers = [script.words.get(stage) for stage in own.siblings[: own.index]]
-        if writers[0] and program(writers[0][0]) in _SELECTS:
+        first = writers[0] or ("",)
+        recursive = any(
+            re.fullmatch(r"-[a-zA-Z]*[rR][a-zA-Z]*|--recursive", each) for each in first
+        )
+        if program(first[0]) in _SELECTS and not (recursive and "grep" in first[0]):
             continue
         if all(words and not _is_brief(words) for words in writers) and status.is_consulted(
             step, outer

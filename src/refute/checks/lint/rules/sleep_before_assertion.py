@@ -22,10 +22,10 @@ def _sleeps(body: list[ast.stmt]) -> Iterator[ast.stmt]:
     for index, node in enumerate(body):
         if isinstance(node, ast.With | ast.AsyncWith | ast.Try | ast.If):
             yield from _sleeps(node.body)
-        elif isinstance(node, ast.Expr) and any(map(_asserts, body[index + 1 : index + 3])):
+        elif isinstance(node, ast.Expr) and any(map(_asserts, body[index + 1 : index + 4])):
             match node.value.value if isinstance(node.value, ast.Await) else node.value:
-                case ast.Call(args=[ast.Constant(value=seconds)]) as call if (
-                    seconds and last_name(call) == "sleep"
+                case ast.Call(args=[seconds]) as call if (
+                    getattr(seconds, "value", True) and last_name(call) == "sleep"
                 ):
                     yield node
 

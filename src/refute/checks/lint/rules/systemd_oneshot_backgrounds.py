@@ -19,6 +19,8 @@ from refute.pipeline.syntax import (
     descendants,
 )
 
+_DETACHES = re.compile(r"\S*(setsid (-f|--fork)|tmux new\S* (\S+ )*-d|screen (\S+ )*-dm)")
+
 
 def find(file: Document) -> Iterator[Hit]:
     settings = list(units.settings(file))
@@ -28,8 +30,7 @@ def find(file: Document) -> Iterator[Hit]:
         return
     for each in settings:
         if each.key == "ExecStart" and (
-            re.match(r"\S*setsid (-f|--fork)", each.value)
-            or any(map(_leaves_work, units.scripts(file, each)))
+            _DETACHES.match(each.value) or any(map(_leaves_work, units.scripts(file, each)))
         ):
             yield Hit(
                 each.place,
@@ -43,6 +44,7 @@ def _leaves_work(script: Script) -> bool:
     except Unreadable:
         return False
     starts = any(isinstance(node, Group) and node.background for node in descendants(body))
+    starts = starts or any(_DETACHES.match(each.source) for each in commands(body))
     return starts and not any(
         each.name == "wait" or "kill" in each.source for each in commands(body)
     )

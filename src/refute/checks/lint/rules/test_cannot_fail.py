@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from refute.checks.lint.assertions import Assertions, is_inert
 from refute.checks.lint.python_file import Def, PythonFile, dotted, last_name
 from refute.checks.lint.rule import Hit, Rule
+from refute.checks.lint.scope import is_test_data
 from refute.core.explanation import Explanation
 from refute.core.finding import Standing
 
@@ -18,6 +19,7 @@ _REFLEXIVE = re.compile(
     r"(?i)(^|_)(eq|ne|nan|cmp|hash|self|itself)(_|$)"
     r"|equal|reflex|compar|order|identi|singleton|cached"
 )
+_EXAMPLES = re.compile(r"(^|/)(examples?|samples?|demos?|templates?|\{\{[^/]*)/")
 
 
 def find(file: PythonFile) -> Iterator[Hit]:
@@ -27,12 +29,27 @@ def find(file: PythonFile) -> Iterator[Hit]:
         assertions = Assertions(file, test, reflexive=bool(_REFLEXIVE.search(name)))
         if assertions.can_fail(test.body) or _expects_failure(test):
             continue
+        placeholder = _is_empty(test) and is_inert([e for e in test.body if not _is_filler(e)])
+        if placeholder and (is_test_data(file.path) or _EXAMPLES.search(file.path)):
+            continue
         if assertions.idle and not _is_smoke(file, test, assertions):
             node, why = min(assertions.idle, key=lambda each: each[0].lineno)
             message = f"No assertion in {name} can fail: on line {node.lineno}, {why}."
-            yield Hit(file.place(test), message, name)
+            meant = placeholder and not _stands_alone(test, owner)
+            yield Hit(file.place(test), message, name, often_meant=meant)
         elif is_inert(test.body) and _stands_alone(test, owner) and not _is_sample(file, test):
-            yield Hit(file.place(test), f"{name} does nothing that could fail.", name)
+            message = f"{name} does nothing that could fail."
+            yield Hit(file.place(test), message, name, often_meant=_is_empty(test))
+
+
+def _is_empty(test: Def) -> bool:
+    return not any(isinstance(each, ast.Try) for each in test.body)
+
+
+def _is_filler(node: ast.stmt) -> bool:
+    """It stands where `pass` might."""
+    pattern = r"assert (True|1)(, .*)?|self\.assertTrue\(True\)|(time\.)?sleep\(.*"
+    return bool(re.fullmatch(pattern, ast.unparse(node)))
 
 
 def _stands_alone(test: Def, owner: ast.ClassDef | None) -> bool:
@@ -41,6 +58,11 @@ def _stands_alone(test: Def, owner: ast.ClassDef | None) -> bool:
         return False
     return owner is None or (
         not owner.decorator_list
+        and not any(
+            "usefixtures" in ast.unparse(each)
+            for each in owner.body
+            if isinstance(each, ast.Assign)
+        )
         and all(last_name(base) in ("TestCase", "object") for base in owner.bases)
         and all(each.name.startswith("test") for each in owner.body if isinstance(each, Def))
     )
@@ -58,11 +80,10 @@ def _is_smoke(file: PythonFile, test: Def, assertions: Assertions) -> bool:
 
 def _is_sample(file: PythonFile, test: Def) -> bool:
     """Tools that run tests keep empty ones as their input, in files that assert nothing."""
-    if any(isinstance(each, ast.Try) for each in test.body):
+    if not _is_empty(test):
         return False
-    return (
-        "assert" not in file.text or test.name == "test" or ">>>" in (ast.get_docstring(test) or "")
-    )
+    doctest = re.search(r">>>|In \[\d+\]:", ast.get_docstring(test) or "")
+    return "assert" not in file.text or test.name == "test" or bool(doctest)
 
 
 def _expects_failure(test: Def) -> bool:

@@ -1,5 +1,6 @@
 """`trap-reads-unset-variable`."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from refute.checks.lint.rule import Hit, Rule, shown
@@ -29,14 +30,17 @@ _CANNOT_FAIL = {"echo", "printf", "set", "trap", "true", ":", "umask", "shopt"}
 
 def find(script: Shell) -> Iterator[Hit]:
     for index, step in enumerate(script.steps):
-        if step.words[0] != "trap" or not {"EXIT", "0"} & set(step.words[2:]):
+        signals = set(map(str.upper, step.words[2:])) if step.words[0] == "trap" else set()
+        at_exit = bool(signals & {"EXIT", "0"})
+        if not at_exit and "ERR" not in signals:
             continue
         later = script.steps[index + 1 :]
         # What was expanded when the trap was set is not read again.
         written = step.node.words[1].parts if len(step.node.words) > 1 else ()
         handler = "".join(part.value if isinstance(part, Text) else "_" for part in written)
         for name in _read(script, handler):
-            if why := _gone(script, step, later, name) or _late(script, step, later, name):
+            gone = at_exit and _gone(script, step, later, name)
+            if why := gone or _late(script, step, later, name):
                 yield Hit(step.script.place(step.node.row), f"The trap reads ${name}, {why}.")
 
 
@@ -76,9 +80,18 @@ def _owner(script: Shell, node: Node) -> Function | None:
     return parent if parent is None or isinstance(parent, Function) else _owner(script, parent)
 
 
+def _within(script: Shell, step: Step, function: Function | None) -> Node | None:
+    """The command of `function`, or of the script's top, by way of which a step is run."""
+    nodes = (*(node for _, node in step.callers), step.node)
+    return next((node for node in nodes if _owner(script, node) is function), None)
+
+
 def _gone(script: Shell, step: Step, later: Sequence[Step], name: str) -> str | None:
-    function, setters = _owner(script, step.node), _setters(script, name)
+    setters = _setters(script, name)
+    function = _owner(script, setters[0]) if setters else None
     if not function or not any(each.name == "local" for each in setters):
+        return None
+    if not any(_within(script, each, function) for each in (step, *later)):
         return None
     if any(_owner(script, each) is not function for each in setters):
         return None
@@ -98,15 +111,28 @@ def _late(script: Shell, step: Step, later: Sequence[Step], name: str) -> str | 
     setters = _setters(script, name)
     if not step.flags.get("nounset") or step.flags.get("unknown") or script.walk.sourced:
         return None
-    if not setters or any(
-        _owner(script, each) is not _owner(script, step.node) for each in setters
+    owners = {_owner(script, each) for each in setters}
+    if len(owners) != 1 or name in step.variables:
+        return None
+    [owner], first = owners, min(each.row for each in setters)
+    start = _within(script, step, owner)
+    if not start and any(_within(script, each, owner) for each in script.steps[: -len(later) - 1]):
+        return None
+    # What the script reads before it sets it comes from the environment.
+    if any(
+        each.row <= first and each is not step.node and _owner(script, each) is owner
+        for each in script.commands
+        if re.search(rf"\$\{{?{re.escape(name)}\b", each.source)
     ):
         return None
-    first = min(each.row for each in setters)
     for other in later:
-        row = (other.callers[len(step.callers) :] or [(other.script, other.node)])[0][1].row
+        row = (_within(script, other, owner) or setters[0]).row
         ends = other.flags["errexit"] or other.words[0] == "exit"
-        if step.node.row < row < first and ends and other.words[0] not in _CANNOT_FAIL:
+        if (
+            (start.row if start else -1) < row < first
+            and ends
+            and other.words[0] not in _CANNOT_FAIL
+        ):
             levels = list(script.outward(other))
             if not any(
                 each.is_condition or (isinstance(each.parent, Chain) and each.next)

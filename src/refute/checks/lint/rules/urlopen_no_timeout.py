@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from refute.checks.lint.python_file import PythonFile, dotted
 from refute.checks.lint.rule import Hit, Rule
+from refute.checks.lint.scope import is_test_data
 from refute.core.explanation import Explanation
 from refute.core.finding import Standing
 
-_SAMPLE_PROJECT = re.compile(r"(^|/)tests?/(.*/)?(fixtures|data|targets|samples|examples)/")
 _BOUNDED = re.compile(
     r"setdefaulttimeout|mark\.timeout|signal\.alarm|install_opener|(patch|setattr).*urlopen|vcr"
 )
@@ -18,7 +18,7 @@ _BOUNDED = re.compile(
 def find(file: PythonFile) -> Iterator[Hit]:
     if file.is_library or "urlopen" not in file.text or _BOUNDED.search(file.text):
         return
-    if not file.holds_tests and _SAMPLE_PROJECT.search(file.path):
+    if not file.holds_tests and is_test_data(file.path):
         return
     nodes = list(ast.walk(file.tree))
     names = {"urllib.request.urlopen"}
@@ -40,11 +40,11 @@ def find(file: PythonFile) -> Iterator[Hit]:
 
 
 def _waits_for_ever(call: ast.Call) -> bool:
-    if len(call.args) > 2 or any(isinstance(each, ast.Starred) for each in call.args):
+    if any(isinstance(each, ast.Starred) for each in call.args):
         return False
     if call.args and re.search(r"(file|data):|as_uri", ast.dump(call.args[0])):
         return False
-    given = [each.value for each in call.keywords if each.arg in ("timeout", None)]
+    given = call.args[2:] + [each.value for each in call.keywords if each.arg in ("timeout", None)]
     return all(isinstance(value, ast.Constant) and value.value is None for value in given)
 
 

@@ -15,7 +15,7 @@ from refute.pipeline.model import (
 
 _MAY_HOLD = re.compile(r"(?m)[\s\[,](\d+\.\d*0|0\d+|\d+:[0-5]?\d|NO|no|ON|on)\s*($|[],}#])")
 _VERSION = re.compile(
-    r"(?i)version|^(py(thon)?|go(lang)?|node|ruby|php|perl"
+    r"(?i)version|[-_]ver$|[-_]python$|^(py(thon)?|go(lang)?|node|ruby|php|perl"
     r"|django|rust|toolchain|elixir|otp|julia|k8s|tag|rev|ref)s?$"
 )
 _CODE = re.compile(r"(?i)(^|[-_])(country|country.code|lang|language|locale|province)$")
