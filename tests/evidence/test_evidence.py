@@ -1,6 +1,7 @@
 import hashlib
 import json
 import shutil
+import subprocess
 
 import pytest
 from hypothesis import given, settings
@@ -13,7 +14,7 @@ from refute.core.context import Progress
 from refute.core.errors import UsageError
 from refute.core.outcome import Outcome
 from refute.reports import evidence_page
-from refute.run.evidence.files import Asked
+from refute.run.evidence.files import Asked, to_commit
 from refute.run.evidence.freshness import check_evidence
 from refute.run.evidence.gather import write_evidence
 from refute.run.registry import CHECKS
@@ -98,12 +99,41 @@ def test_each_change_is_named_and_committing_the_evidence_is_none(tmp_path):
     assert "gitCommit" not in statement(clone)["subject"][0]["digest"]
 
 
+def test_evidence_is_found_wherever_it_was_committed_despite_an_older_one(tmp_path, monkeypatch):
+    root = project(tmp_path, FILES)
+    monkeypatch.chdir(root)
+    write(root)
+    older = statement(root)
+    older["predicate"]["made"] = "2020-01-01T00:00:00Z"
+    laid_out(root, {".refute/evidence.json": json.dumps(older), "notes.txt": "y\n"})
+    kept = root / "my proof.intoto.jsonl"
+    write(root, Asked(root / "E.md", kept, None))
+    kept.write_text(json.dumps(json.loads(kept.read_text()), sort_keys=True))
+    committed(root, {})
+    assert check(root) == {}
+    laid_out(root, {"notes.txt": "z\n"})
+    [stale] = check_evidence(root, USUAL).checks[0].findings
+    assert stale.next == "refute evidence --markdown=E.md '--statement=my proof.intoto.jsonl'"
+
+
+def test_ignored_evidence_comes_with_the_command_that_commits_it(tmp_path, monkeypatch):
+    root = project(tmp_path / "a", FILES)
+    monkeypatch.chdir(root / ".github")
+    _, written = write_evidence(root, USUAL, None, Progress())
+    subprocess.run(to_commit(root, written), shell=True, check=True)
+    committed(root, {})
+    assert to_commit(root, written) is None
+    git(tmp_path, "clone", "-q", "--depth=1", root.as_uri(), "b")
+    assert check(tmp_path / "b") == {}
+
+
 def test_evidence_kept_in_a_subproject_is_bound_to_the_workflows_above_it(tmp_path):
     config = GATE + '[evidence]\nmarkdown = "EVIDENCE.md"\nstatement = "docs/e.json"\n'
     files = {"app/refute.toml": config, "app/notes.txt": "x\n", ".gitlab-ci.yml": "a: 1\n"}
     root = project(tmp_path, files) / "app"
     write(root)
     committed(tmp_path, {})
+    assert check(tmp_path) == {None: "evidence-missing"}
     assert write(root).source.dirty is False
     assert check(root) == {}
     laid_out(tmp_path, {".gitlab-ci.yml": "a: 2\n", "app/EVIDENCE.md": "All is well.\n"})

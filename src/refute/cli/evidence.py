@@ -35,7 +35,7 @@ def evidence(
     """
     from refute.cli.progress import shown_progress
     from refute.reports.terminal import harmless
-    from refute.run.evidence.files import Asked
+    from refute.run.evidence.files import Asked, to_commit
     from refute.run.evidence.freshness import check_evidence
     from refute.run.evidence.gather import write_evidence
 
@@ -47,4 +47,6 @@ def evidence(
     status = deliver(report, json_file, fail_on, everything)
     if written:
         say(harmless(f"Wrote {' and '.join(written)}."))
+    if command := to_commit(root, written):
+        say(harmless(f"git ignores the evidence. To commit it: {command}"))
     return status

@@ -1,6 +1,7 @@
 """The files of the evidence itself, and the CI configuration that it is bound to."""
 
 import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,6 +47,15 @@ def in_project(root: Path, *paths: Path | None) -> list[str]:
 
 def shown(root: Path, path: Path) -> str:
     return (in_project(root, path) or [str(path)])[0]
+
+
+def to_commit(root: Path, written: list[str]) -> str | None:
+    """The command that adds those of the files that `git add` would leave out."""
+    listing = git.listing(root)
+    seen = {*listing.tracked, *listing.untracked} if listing else set(written)
+    ignored = [name for name in written if name not in seen and not os.path.isabs(name)]
+    paths = [os.path.relpath(root / name) for name in ignored]
+    return shlex.join(["git", "add", "--force", "--", *paths]) if paths else None
 
 
 def ci_files(root: Path) -> dict[str, str]:

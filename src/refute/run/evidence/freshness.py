@@ -1,11 +1,14 @@
 """`refute evidence --check`: does the evidence still describe this tree?"""
 
 import os
+import shlex
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from refute.core import git
-from refute.core.config import load_config
+from refute.core.config import find_root, load_config
 from refute.core.errors import CannotCheck
 from refute.core.finding import Finding, Standing, finding_id
 from refute.core.result import Report, Result, could_not_run
@@ -17,25 +20,35 @@ from refute.run.evidence.files import NAME, Asked, ci_files, in_project, shown
 
 MAX_BYTES = 256 << 20
 _AGAIN = "refute evidence"
+_STATEMENT_ENDINGS = (".json", ".jsonl", ".intoto")
 
 
 def check_evidence(root: Path, asked: Asked) -> Report:
-    config = load_config(root)
-    _, statement = asked.paths(root, config)
+    usual = asked.paths(root, load_config(root))
     try:
         source = source_state(root)
-        if asked.statement is None and not statement.exists():
-            statement = _committed(root, source) or statement
-        data = _bytes(statement)
-        recorded = _recorded(data, shown(root, statement))
-        own = {*recorded.own_files, *in_project(root, statement, asked.report)}
-        own |= _copies(root, source, recorded, in_toto.text_digest(data or b""))
-        source = source_state(root, own)
+        known = [usual[1]] if asked.statement else _statements(root, source, usual[1])
+        reports = (_compare(root, source, asked, usual, statement) for statement in known)
+        newest = next(reports)
+        # After a switch of branches, the evidence for this tree need not be the newest.
+        return next((r for r in chain([newest], reports) if not r.checks[0].findings), newest)
     except CannotCheck as error:
         return Report(None, (could_not_run(NAME, error),))
+
+
+def _compare(
+    root: Path, whole: SourceState, asked: Asked, usual: tuple[Path, Path], statement: Path
+) -> Report:
+    data = _bytes(statement)
+    recorded = _recorded(data, shown(root, statement))
+    own = {*recorded.own_files, *in_project(root, statement, asked.report)}
+    own |= _copies(root, whole, recorded, in_toto.text_digest(data or b""))
+    source = source_state(root, own)
     findings = list(_changes(root, source, recorded, own))
     if page := asked.markdown or (recorded.page_file and root / recorded.page_file):
         findings += _edited(root, page, recorded)
+    again = _again(root, recorded, statement, usual)
+    findings = [replace(each, next=again) if each.next == _AGAIN else each for each in findings]
     at = f" at commit {recorded.commit[:12]}" if recorded.commit else ""
     summary = [f"{shown(root, statement)} was made {recorded.made}{at}: {recorded.outcome}."]
     if stale := sum(each.rule == "evidence-stale" for each in findings):
@@ -58,7 +71,12 @@ def _bytes(path: Path) -> bytes | None:
 
 def _recorded(data: bytes | None, name: str) -> Recorded:
     if data is None:
-        raise CannotCheck("evidence-missing", f"There is no evidence at {name}.", next=_AGAIN)
+        raise CannotCheck(
+            "evidence-missing",
+            f"There is no statement at {name}. In a clone, it is there only if it was committed: "
+            "the page alone cannot be checked.",
+            next=_AGAIN,
+        )
     try:
         if len(data) > MAX_BYTES:
             raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 20} MB")
@@ -68,12 +86,33 @@ def _recorded(data: bytes | None, name: str) -> Recorded:
         raise CannotCheck("evidence-unreadable", message, next=_AGAIN, path=name) from error
 
 
-def _committed(root: Path, source: SourceState) -> Path | None:
-    """In a fresh clone, the one statement among the project's files, if there is just one."""
-    mark = f'"predicateType": "{in_toto.PREDICATE_FAMILY}'.encode()
-    paths = [root / name for name in source.files if name.endswith(".json")]
-    found = [path for path in paths if path.is_file() and mark in (_bytes(path) or b"")[:2000]]
-    return found[0] if len(found) == 1 else None
+def _statements(root: Path, source: SourceState, usual: Path) -> list[Path]:
+    """The usual one and those among the project's files, newest first, or else the usual place."""
+    mark = in_toto.PREDICATE_FAMILY.encode()
+    paths = [root / name for name in source.files if name.endswith(_STATEMENT_ENDINGS)]
+    made = {}
+    for path in dict.fromkeys([usual, *paths]):
+        data = _bytes(path) if path.is_file() else None
+        # A project in a subfolder has evidence of its own.
+        if data is None or (path != usual and (mark not in data or find_root(path.parent) != root)):
+            continue
+        try:
+            made[path] = _recorded(data, shown(root, path)).made
+        except CannotCheck:
+            if path == usual:
+                raise
+    return sorted(made, key=made.__getitem__, reverse=True) or [usual]
+
+
+def _again(root: Path, recorded: Recorded, statement: Path, usual: tuple[Path, Path]) -> str:
+    """The command that writes these same files anew."""
+    words = _AGAIN.split()
+    if shown(root, statement) in recorded.own_files:
+        page = root / recorded.page_file if recorded.page_file else usual[0]
+        for flag, path in (("--markdown", page), ("--statement", statement)):
+            if path not in usual:
+                words.append(f"{flag}={os.path.relpath(path)}")
+    return shlex.join(words)
 
 
 def _copies(root: Path, source: SourceState, recorded: Recorded, statement: str) -> set[str]:
