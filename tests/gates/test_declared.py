@@ -93,6 +93,9 @@ def test_what_could_not_run_is_unverified_and_what_is_red_is_refuted(tmp_path, m
         piped.run = "false | cat"
         missing.run = "no-such-checker"
         made.run = "make -s check"
+        plugin.run = "git no-such-plugin"
+        shell.run = "sh no-such-script"
+        python.run = "python3 no-such-script"
         hangs = { run = "sleep 600", timeout = 0.2 }
         bare.run = "true"
         needy.run = 'test -n "$SHOP_TOKEN"'
@@ -104,9 +107,10 @@ def test_what_could_not_run_is_unverified_and_what_is_red_is_refuted(tmp_path, m
     assert rules(result) == {
         **dict.fromkeys(("piped", "leaky"), "gate-failed"),
         **dict.fromkeys(("missing", "made", "hangs", "needy"), "gate-not-run"),
+        **dict.fromkeys(("plugin", "shell", "python"), "gate-not-run"),
         **dict.fromkeys(("bare", "given"), "gate-unproven"),
     }
-    assert (result.selected, result.completed) == (8, 4)
+    assert (result.selected, result.completed) == (11, 4)
     assert "correct horse" not in "".join(each.message for each in result.findings)
 
 
@@ -133,6 +137,20 @@ def test_a_green_gate_with_too_few_tests_is_refuted(tmp_path):
         "tests": "gate-no-tests",
         "few": "gate-too-few-tests",
         "yesterday": "gate-not-run",
+    }
+
+
+def test_tests_whose_summary_is_hidden_are_not_taken_for_none(tmp_path):
+    config = """
+        [gates]
+        hidden.run = "export PATH=.:$PATH; pytest '3 passed' > log; pytest '1 deselected'"
+        shown.run = "export PATH=.:$PATH; pytest '3 skipped'; pytest '1 deselected'"
+    """
+    files = {"refute.toml": config, "pytest": '#!/bin/sh\necho "$1 in 0.01s"\n'}
+    findings = gates(project(tmp_path, files)).findings
+    assert {(each.line, each.rule) for each in findings if each.rule != "gate-unproven"} == {
+        (2, "gate-not-run"),
+        (3, "gate-no-tests"),
     }
 
 

@@ -64,10 +64,59 @@ def test_one_calls_complaint_does_not_accuse_another(tmp_path):
     assert found(gates(root, command="./ci.sh")) == [("gate-cannot-fail", "ci.sh", 4)]
 
 
+def test_of_two_runs_of_the_same_tests_the_one_that_can_fail_is_proved(tmp_path):
+    # It runs the tests as pytest would, with no time spent on starting.
+    runner = f"""
+        #!{sys.executable} -S
+        names = {{"__name__": "test_a"}}
+        exec(open("test_a.py").read(), names)
+        [test() for name, test in names.items() if name.startswith("test_")]
+    """
+    laid_out(Path(os.environ["PATH"].partition(os.pathsep)[0]), {"pytest": runner})
+    root = script(tmp_path, "pytest -q || true", "pytest -q -x", **{"test_a.py": "N = 1\n"})
+    (root / "test_calc.py").unlink()
+    (root / "calc.py").unlink()
+    assert list(controls(gates(root, command="./ci.sh")).values()) == ["unproven", "caught"]
+
+
 def test_a_formatter_that_rewrites_is_sound_only_with_a_check_after_it(tmp_path):
     root = script(tmp_path, "ruff format .")
     assert found(gates(root, command="./ci.sh")) == [("gate-cannot-fail", "ci.sh", 3)]
     assert gates(root, command="./ci.sh && git diff --exit-code").outcome is Outcome.HELD
+
+
+def test_a_linter_is_not_accused_of_what_an_earlier_line_mended(tmp_path):
+    root = script(tmp_path, "ruff check --fix --select F541 .", "ruff check .")
+    result = gates(root, command="./ci.sh")
+    assert found(result) == [("gate-cannot-fail", "ci.sh", 3)]
+    assert list(controls(result).values()) == ["got through", "caught"]
+
+
+def test_a_linter_that_only_writes_a_report_is_a_hole(tmp_path):
+    line = "ruff check -q --exit-zero --output-format json --output-file=out.json ."
+    root = script(tmp_path, line, **{"old.py": "import os\n"})
+    assert found(gates(root, command="./ci.sh")) == [("gate-cannot-fail", "ci.sh", 3)]
+
+
+def test_a_linter_that_warns_of_one_fault_and_fails_on_another_is_sound(tmp_path):
+    # Like Biome, for which an unused variable is a warning and `debugger` an error.
+    linter = """
+        #!/bin/sh
+        grep -q refutePlanted a.js && echo a.js:1:1 lint/correctness/noUnusedVariables
+        grep -q debugger a.js || exit 0
+        echo a.js:1:1 lint/suspicious/noDebugger
+        exit 1
+    """
+    laid_out(Path(os.environ["PATH"].partition(os.pathsep)[0]), {"biome": linter})
+    root = project(tmp_path, {"a.js": "String(1);\n"})
+    assert gates(root, command="biome ci").outcome is Outcome.HELD
+    assert gates(root, command="biome ci || true").outcome is Outcome.REFUTED
+
+
+def test_a_script_that_may_run_a_tool_is_no_pass(tmp_path):
+    files = {"rest.py": "#!/usr/bin/env python3\nimport unittest\n\nunittest.TestSuite()\n"}
+    root = script(tmp_path, "ruff check .", "./rest.py || true", "python3 calc.py", **files)
+    assert found(gates(root, command="./ci.sh")) == [("gate-unproven", "ci.sh", 4)]
 
 
 def test_a_failure_that_is_another_layers_proves_nothing(tmp_path):

@@ -21,6 +21,8 @@ class Count:
     """False if more may have run."""
     only_listed: bool = False
     """Whether the runner was told to list the tests and run none."""
+    runs: int = 1
+    """How many summaries or reports were added up."""
 
 
 def _sum_of(*words: str) -> Callable[[re.Match[str]], int]:
@@ -63,8 +65,10 @@ def from_output(output: str) -> Count | None:
     """The sum over every summary in `output`, or None if there is none."""
     output = re.sub(r"(?m)^.{400,}", "", output)
     found: dict[str, int] = {}
+    runs = 0
     for runner, pattern, number in _SUMMARIES:
         for match in re.finditer(pattern, output, re.MULTILINE):
+            runs += 1
             found[runner] = found.get(runner, 0) + number(match)
     # With -qq, pytest prints its dots and no summary.
     if dots := "".join(_PROGRESS.findall(output)):
@@ -85,7 +89,8 @@ def from_output(output: str) -> Count | None:
         found["go"], exact = passed if verbose else tested, verbose or not tested
     if not found:
         return Count(0, "pytest's summary", only_listed=True) if _LISTED.search(output) else None
-    return Count(sum(found.values()), f"the summary of {' and '.join(found)}", exact)
+    runs = max(runs, len(found), len(re.findall(r"(?m)\[100%\]$", output)))
+    return Count(sum(found.values()), f"the summary of {' and '.join(found)}", exact, runs=runs)
 
 
 def from_junit(files: Iterable[Path], any_writer: bool) -> Count | None:
@@ -96,7 +101,7 @@ def from_junit(files: Iterable[Path], any_writer: bool) -> Count | None:
         if report is not None
         and (any_writer or _RUNNERS_SUITES & {each.get("name") for each in (report, *report)})
     ]
-    return Count(sum(counts), JUNIT) if counts else None
+    return Count(sum(counts), JUNIT, runs=len(counts)) if counts else None
 
 
 def _report(file: Path) -> ElementTree.Element | None:

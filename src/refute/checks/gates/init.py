@@ -10,6 +10,7 @@ from pathlib import Path
 from refute.checks.gates import variables
 from refute.checks.gates.account import CAUGHT, Account, Tried
 from refute.checks.gates.bench import Bench
+from refute.checks.gates.builtin.faults import ONE_CALL
 from refute.core import toml_file
 from refute.core.config import Written
 from refute.core.errors import UsageError
@@ -60,6 +61,9 @@ def _make_commands(root: Path) -> list[str]:
 
 def worth_keeping(tried: Tried) -> bool:
     """Only a fault that its tool was seen to meet, or it would later accuse a sound gate."""
+    if tried.name.startswith(ONE_CALL):
+        # It would get through as soon as the arguments were edited.
+        return False
     is_hole = tried.finding is not None and tried.finding.rule == "gate-cannot-fail"
     text = tried.fault and (tried.fault.append or tried.fault.replace)
     return (tried.result == CAUGHT or is_hole) and 0 < (text or "").count("\n") <= LONGEST_CONTROL

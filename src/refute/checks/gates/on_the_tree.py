@@ -11,7 +11,10 @@ from refute.checks.gates.run import Run
 from refute.core import git
 from refute.core.finding import Finding
 from refute.core.tables.evidence import NotRun
+from refute.core.tables.gates import GateConfig
 from refute.core.words import counted
+from refute.pipeline.follow import follow_command
+from refute.pipeline.model import Kind
 
 _SCRIPTS = (".sh", ".mk", ".py", ".js", "akefile", "package.json", "tox.ini")
 
@@ -24,7 +27,7 @@ def try_gate(bench: Bench, account: Account) -> None:
             account.gate = dataclasses.replace(account.gate, parallel=False)
             account.remarks.append("It failed beside other runs and passed alone, so it ran alone.")
     account.run = run
-    finding = _too_few_tests(account, run) if run.green else _not_green(bench, account, run)
+    finding = (_too_few_tests if run.green else _not_green)(bench, account, run)
     if finding:
         account.findings.append(finding)
     if account.state == "not run" and finding:
@@ -66,7 +69,7 @@ def _not_green(bench: Bench, account: Account, run: Run) -> Finding:
     )
 
 
-def _too_few_tests(account: Account, run: Run) -> Finding | None:
+def _too_few_tests(bench: Bench, account: Account, run: Run) -> Finding | None:
     gate, name, place, tests = account.gate, account.name, account.place, run.tests
     stated = gate.min_tests is not None or gate.junit is not None
     least = 1 if gate.min_tests is None else gate.min_tests
@@ -86,6 +89,13 @@ def _too_few_tests(account: Account, run: Run) -> Finding | None:
             "no summary that gives their number.",
             "Have the runner write JUnit XML, and name that file as `junit`.",
         )
+    if not (gate.junit and tests.source == counts.JUNIT) and _test_runs(bench, gate) > tests.runs:
+        return place.finding(
+            "gate-not-run",
+            f"`{name}` is green, but its tests could not all be counted: it calls a runner whose "
+            "summary was not seen.",
+            "Let each runner print its summary, or write JUnit XML and name that as `junit`.",
+        )
     if not tests.completed:
         return place.finding(
             "gate-no-tests",
@@ -98,6 +108,12 @@ def _too_few_tests(account: Account, run: Run) -> Finding | None:
         f", and its minimum is {least:,}.",
         "Find the tests that went missing, or lower `min_tests`.",
     )
+
+
+def _test_runs(bench: Bench, gate: GateConfig) -> int:
+    calls = follow_command(bench.tree, gate.run).calls
+    sure = [call for call in calls if Kind.TEST in call.kinds and not call.conditional]
+    return len({(call.place, call.arguments) for call in sure})
 
 
 def excuse(bench: Bench, run: Run, planted: str) -> str | None:

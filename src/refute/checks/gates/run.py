@@ -19,6 +19,9 @@ _NOT_FOUND = re.compile(
     r"['\u2019]?: (?:command not found|not found|No such file or directory)$"
     r"|^\S*python[\d.]*: No module named (?P<module>[\w.]+)$"
     r"|(?:Executable `|Failed to spawn: `|no such command: `)(?P<quoted>[^`\s]+)`"
+    r"|^(?:git|docker): '(?P<subcommand>[^'\s]+)' is not a \w+ command"
+    r"|^\S*python[\d.]*: can't open file '(?P<python>[^']+)': \[Errno 2\]"
+    r"|^\S*sh: 0: (?:cannot|Can't) open (?P<dash>[^\s:]+)"
     r"|Program (?P<nox>\S+) not found"
     r"|could not find python interpreter with spec\(s\): (?P<tox>\S+)"
     r"|error: unrecognized arguments: .{0,200}?(?P<plugin>--cov|--numprocesses|--timeout|-n\b)",

@@ -77,7 +77,7 @@ class Attempts:
     def noticed(self, plants: Sequence[Plant]) -> list[Plant]:
         """Plant them all at once, and give those whose files the tool then names."""
         faults = tuple(plant.fault for plant in plants)
-        command = self._solo(self.layer) or self.gate.run
+        command = self._solo(self.layer.outspoken) or self.gate.run
         run = self._run(command, faults)
         lines = _new_lines(run, self._run(command, ()))
         said = "\n".join(line for line in lines if not re.search(r"\d%(?!\])", line))
@@ -92,10 +92,10 @@ class Attempts:
         return named or (list(plants) if self.tool.complains_in(lines) else [])
 
     def runs_by_itself(self) -> bool:
-        return self._solo(self.layer) is not None
+        return self._solo(self.layer.outspoken) is not None
 
     def why_not_by_itself(self) -> str:
-        run = self._runs.get((self.layer.by_itself, ()))
+        run = self._runs.get((self.layer.outspoken.by_itself, ()))
         return (run and run.obstacle()) or ""
 
     def _judged(
@@ -108,6 +108,8 @@ class Attempts:
         rivals = [] if run.green else self._rivals(plant, lines)
         if rivals:
             return Ending(Fate.MASKED, plant, f"`{rivals[0].command}` objects to it too")
+        if run.green and file in run.rewritten and (mender := self._mender(shown)):
+            return Ending(Fate.MASKED, plant, f"`{mender.command}` mends it first")
         how = self._sign(plant, run, lines)
         if not how:
             how = reads or ("run by itself, the tool objects to it" if self.objects(plant) else "")
@@ -160,9 +162,21 @@ class Attempts:
             return rivals
         for each in self._overlapping(plant.fault.file):
             command = self._solo(each)
-            if command is None or not self._run(command, (plant.fault,)).green:
+            if command is None or self._fails_on(command, plant):
                 rivals.append(each)
         return rivals
+
+    def _fails_on(self, command: str, plant: Plant) -> bool:
+        """One that fails just the same with no fault, as on finding no test, does not."""
+        before, after = self._run(command, ()), self._run(command, (plant.fault,))
+        is_new = before.status != after.status or self.tool.complains_in(_new_lines(after, before))
+        return not after.green and (is_new or after.timeout is not None)
+
+    def _mender(self, shown: bool) -> Layer | None:
+        """Another call that may have taken the flaw away. This one may still fail on others."""
+        if self.layer.call.writes or self.layer.kind in (Kind.FORMAT, Kind.COVERAGE):
+            return None
+        return next((e for e in (self.siblings if shown else self.others) if e.call.writes), None)
 
     def _overlapping(self, file: str) -> list[Layer]:
         tree = self.bench.tree
@@ -170,8 +184,7 @@ class Attempts:
 
     def objects(self, plant: Plant) -> bool:
         """Whether the tool does, when it is run by itself."""
-        command = None if self.layer.kind is Kind.COVERAGE else self._solo(self.layer)
-        if command is None:
+        if self.layer.kind is Kind.COVERAGE or not (command := self._solo(self.layer.outspoken)):
             return False
         before, after = self._run(command, ()), self._run(command, (plant.fault,))
         if self.tool.complains_in(_new_lines(after, before)):

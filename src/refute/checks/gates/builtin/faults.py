@@ -59,11 +59,21 @@ def _constant(name: str, flawed: str, sound: str) -> Maker:
 
 _FAILS = '"""Fail on purpose."""'
 _TEST = "a failing test"
+ONE_CALL = "a test that fails only under these arguments"
 
 
 def _test_function(path: str, text: str) -> Plant | None:
     code = f"def test_refute_planted() -> None:\n    {_FAILS}\n    assert @@__name__"
     return _appended(_TEST, code, "not ", "")(path, text)
+
+
+def for_one_call(arguments: Sequence[str]) -> Maker:
+    """A test that passes in other calls of pytest. A length keeps its line short for a linter."""
+    code = (
+        f"def test_refute_planted() -> None:\n    {_FAILS}\n"
+        '    assert len(str(__import__("sys").argv[1:])) != @@'
+    )
+    return _appended(ONE_CALL, code, str(len(str(list(arguments)))), "0")
 
 
 def _test_case(path: str, text: str) -> Plant | None:

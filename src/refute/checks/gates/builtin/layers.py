@@ -4,7 +4,7 @@ import fnmatch
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from refute.checks.gates.builtin.tools import TOOLS, Tool
@@ -13,6 +13,10 @@ from refute.pipeline.model import Call, Kind, Origin, Trail, is_known, resolve
 
 _FED_FILES = {"xargs", "find", "parallel"}
 _WHOLE_HOOK_RUN = "pre-commit run --all-files --verbose"
+_MUFFLES = re.compile(
+    r"\0(?:--exit-zero|--exit-code[=\0]0|-q+|--quiet"
+    r"|--(?:format|output-format|output-file)[=\0][^\0]+)(?![^\0])"
+)
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,14 @@ class Layer:
             f'PATH="$PWD/{call.folder}/node_modules/.bin:$PWD/node_modules/.bin:$PATH"; '
             f"cd ./{shlex.quote(call.folder)} && {shlex.join(['env', *known])} {self.command}"
         )
+
+    @property
+    def outspoken(self) -> "Layer":
+        """The same, less the options that hide the tool's complaint or waive its exit status."""
+        if self.kind in (Kind.TEST, Kind.COVERAGE):
+            return self
+        words = _MUFFLES.sub("", "".join(f"\0{word}" for word in self.call.arguments))
+        return Layer(replace(self.call, arguments=tuple(words.split("\0")[1:])), self.kind)
 
     def named_paths(self, tree: Path) -> list[str]:
         """What its arguments point it at. Some may be the values of options."""

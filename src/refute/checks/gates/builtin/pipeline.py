@@ -8,6 +8,7 @@ from refute.checks.gates.bench import Bench
 from refute.checks.gates.builtin.attempt import REWRITES, Attempts, Ending, Fate
 from refute.checks.gates.builtin.layers import Layer, layers_of
 from refute.checks.gates.builtin.search import settle
+from refute.checks.gates.builtin.tools import is_named_in
 from refute.checks.gates.on_the_tree import try_gate
 from refute.core.tables.evidence import NotRun
 from refute.core.tables.gates import GateConfig
@@ -59,8 +60,8 @@ def _note_gap(account: Account, gap: Gap) -> None:
     account.not_run.append(
         NotRun(f"{path}:{line}" if path else "the command", "unavailable", gap.why)
     )
-    # A program of the project's own is like any other that is no known tool.
-    if "is not shell" in gap.why:
+    # A program of the project's own is like any other that is no known tool, unless it names one.
+    if gap.text is not None and "is not shell" in gap.why and not is_named_in(gap.text):
         account.remarks.append(f"not followed: {gap.why}")
     else:
         message = f"{gap.why} Any tool that is called from here was not tried."

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator, Mapping
 
 from refute.checks.gates.builtin import coverage, faults
-from refute.checks.gates.builtin.attempt import Attempts, Ending, Fate
+from refute.checks.gates.builtin.attempt import REWRITES, Attempts, Ending, Fate
 from refute.checks.gates.builtin.faults import Maker, Plant
 from refute.checks.gates.builtin.places import places
+from refute.checks.gates.builtin.tools import Language
 from refute.core.fault import CannotPlant
 from refute.pipeline.model import Kind
 
@@ -21,17 +22,26 @@ def settle(attempts: Attempts) -> Ending:
     files = places(attempts.bench, layer, attempts.tool.language, attempts.siblings, attempts.clean)
     search = _coverage if layer.kind is Kind.COVERAGE else _faults
     masked: list[Ending] = []
+    warned: list[Ending] = []
     for ending in search(attempts, files):
-        if ending.fate in _DECIDED:
+        if _is_a_warning(attempts, ending):
+            warned.append(ending)
+        elif ending.fate in _DECIDED:
             return ending
         if ending.fate is Fate.MASKED:
             masked.append(ending)
         if len(masked) == _MOST_MASKED:
             break
-    if masked:
-        return masked[0]
+    if masked or warned:
+        return (masked or warned)[0]
     why = attempts.why_not_by_itself()
     return Ending(Fate.UNSEEN, why=why and f"`{layer.command}` gave no sign of running: {why}.")
+
+
+def _is_a_warning(attempts: Attempts, ending: Ending) -> bool:
+    """These linters have a level for each rule, and may fail on the next fault."""
+    has_levels = attempts.layer.kind is Kind.LINT and attempts.tool.language is Language.JAVASCRIPT
+    return has_levels and ending.fate is Fate.THROUGH and ending.why != REWRITES
 
 
 def _faults(attempts: Attempts, files: Mapping[str, str]) -> Iterator[Ending]:
@@ -74,8 +84,14 @@ def _runs_to_its_end(path: str, text: str) -> bool:
 def _openly_then_hushed(
     attempts: Attempts, plant: Plant, files: Mapping[str, str]
 ) -> Iterator[Ending]:
-    ending = _hushed_if_masked(attempts, plant)
-    if ending.fate is Fate.THROUGH and attempts.layer.call.tool == "pylint":
+    ending, call = _hushed_if_masked(attempts, plant), attempts.layer.call
+    if ending.fate is Fate.MASKED and call.tool == "pytest" and attempts.siblings:
+        path = plant.fault.file
+        [aimed] = _plants(attempts, faults.for_one_call(call.arguments), {path: files[path]})
+        second = _hushed_if_masked(attempts, aimed)
+        # It can only clear a call: one that lets it through may rightly be followed by a retry.
+        ending = second if second.fate is Fate.CAUGHT else ending
+    if ending.fate is Fate.THROUGH and call.tool == "pylint":
         count = min(sum(text.count("\n") for text in files.values()), coverage.MOST_STATEMENTS)
         ending = _unless_more_is_caught(attempts, ending, faults.many_errors(count), files, True)
     yield ending

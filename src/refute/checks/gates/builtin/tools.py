@@ -79,3 +79,10 @@ TOOLS = {
     for kind, names, language, complaint in _TABLE
     for name in names.split()
 }
+_COMMON_WORDS = {"git", "go", "node", "cargo", "django", "coverage", "black", "ty", "xo", "c8"}
+
+
+def is_named_in(text: str) -> bool:
+    """Whether a program that is not read seems to use one of these tools."""
+    names = {name for _, name in TOOLS} - _COMMON_WORDS
+    return not names.isdisjoint(re.findall(r"[\w-]+", text))
