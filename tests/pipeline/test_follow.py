@@ -270,3 +270,17 @@ def test_what_cannot_be_followed_is_named_and_the_rest_goes_on(tmp_path):
     places = {(gap.place.path, gap.place.line) for gap in trail.gaps}
     assert places >= {("ci.sh", 1), ("ci.sh", 2), ("ci.sh", 3), ("ci.sh", 4), ("bad.sh", 2)}
     assert {call.tool for call in trail.calls} == {"mypy"}
+
+
+@pytest.mark.parametrize(
+    ("line", "conditional"),
+    [
+        ('if [ -z "$CI" ]; then exit 0; fi', True),
+        ("git diff --quiet && exit 0", True),
+        ("cd . || exit 1", False),
+    ],
+)
+def test_what_follows_an_early_success_may_not_run(tmp_path, line, conditional):
+    write(tmp_path, {"ci.sh": f"#!/bin/sh\n{line}\nmypy src\n"})
+    calls = follow_command(tmp_path, "./ci.sh").calls
+    assert [call.conditional for call in calls if call.tool == "mypy"] == [conditional]

@@ -47,7 +47,9 @@ def saved(make_project, tmp_path_factory):
 
 
 def replays(project, **options):
-    options = Options(**{"operators": OPERATORS, "whole_suite": False} | options)
+    options = Options(
+        **{"operators": OPERATORS, "whole_suite": False, "witnesses": False} | options
+    )
     root = project.root
     with mock.patch.dict(os.environ, project.variables, clear=True), contextlib.chdir(root):
         context = Context(root, load_config(root), source_state(root))

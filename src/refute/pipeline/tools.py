@@ -47,7 +47,7 @@ _ASKS_ONLY = frozenset(
         *("--version", "-V", "--help", "-h", "version", "--collect-only", "--co", "--fixtures"),
         *("--markers", "--list", "-list", "--listTests", "--show-files", "--show-settings"),
         *("--init", "--showConfig", "--print-config", "--generate-rcfile", "--list-msgs"),
-        *("--no-run", "--bug-report"),
+        *("--no-run", "--bug-report", "--register-aws", "--add-provider", "--install"),
     }
 )
 _FIXES = ("--fix", "--fix-only", "--write", "--write-changes", "--apply")

@@ -64,6 +64,8 @@ class Walk:
         self._entered: set[Function] = set()
         self._callers: list[tuple[Script, Simple]] = []
         self._left = MAX_STEPS
+        self._may_be_over = False
+        """An `exit 0` that may or may not run has been passed."""
         self._all(body, self._scope, script.conditional)
 
     def enter_unused_functions(self) -> None:
@@ -89,7 +91,8 @@ class Walk:
             case Chain():
                 for index, link in enumerate(node.links):
                     maybe = maybe or (index > 0 and _may_skip(node, index))
-                    self._node(link, scope, maybe)
+                    exits = index > 0 and isinstance(link, Simple) and link.name == "exit"
+                    self._node(link, scope, maybe or exits)
             case Group():
                 self._all(node.body, scope.child() if node.subshell else scope, maybe)
             case If():
@@ -153,6 +156,8 @@ class Walk:
         elif words[0] in (".", "source") and len(words) > 1:
             self._source(node, words[1], scope, maybe)
         else:
+            self._may_be_over |= maybe and words == ["exit", "0"]
+            maybe |= self._may_be_over
             state = scope.folder, own.environment(), scope.flags, maybe, tuple(self._callers)
             self.steps.append(Step(self._script, node, tuple(words), *state))
             _take_effect(words, scope)

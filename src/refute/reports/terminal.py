@@ -43,6 +43,8 @@ def styled(line: str) -> str:
 def finding_lines(finding: Finding) -> Iterator[str]:
     place = f"{finding.path}:{finding.line}" if finding.line else finding.path
     rule = click.style(finding.rule, fg=_COLOURS[finding.outcome.value])
+    if finding.outcome is Standing.NOTE and not finding.accepted:
+        rule += " (note)"
     within = f"  in {harmless(finding.group)}" if finding.group else ""
     yield f"{click.style(harmless(place), bold=True)}  {rule}{within}" if place else rule
     yield from (styled(f"    {line}") for line in _around_the_change(finding.diff))
