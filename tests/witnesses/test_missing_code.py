@@ -7,6 +7,8 @@ SOURCE = """
     import threading
     import time
 
+    import settings
+
     class Quota:
         def __init__(self, cap: float, rate: float, weight: float = 1.0):
             if not math.isfinite(rate):
@@ -60,6 +62,66 @@ SOURCE = """
         def ever(self, user):
             return user in self._seen
 
+    class CountedVisits(Visits):
+        total = 0
+
+        def visit(self, user):
+            self.total += 1
+            self._seen[f"user:{user}"] = time.monotonic() + self._life
+
+        def recent(self, user):
+            return super().recent(f"user:{user}")
+
+        def forget(self, user):
+            return self._seen.pop(f"user:{user}", None) is not None
+
+        def stats(self):
+            return {"users": len(self._seen), "visits": self.total}
+
+    class BatchedVisits(Visits):
+        def evict(self):
+            for user in [x for x in self._seen if not self.recent(x)][: 19 + 1]:
+                del self._seen[user]
+
+    class PurgedVisits(Visits):
+        def purge(self, before):
+            self._seen = {key: until for key, until in self._seen.items() if until - before > 0}
+
+    class ConfiguredVisits(Visits):
+        def visit(self, user):
+            super().visit(user)
+            if len(self._seen) + 1 > settings.MOST_USERS:
+                self._seen.clear()
+
+    class OptionalQuota(Quota):
+        def __init__(self, cap: float, rate: float):
+            "With a cap of infinity there is no limit."
+            super().__init__(math.inf if math.isnan(cap) else cap + 1, rate)
+
+    class Job:
+        def __init__(self):
+            self._lock = threading.Lock()
+
+        def run(self, number):
+            if not self._lock.acquire(blocking=False):
+                return None
+            self._lock.release()
+            return number + 1
+
+    class Bulkhead:
+        def __init__(self):
+            self._lock, self._inside = threading.Lock(), 0
+
+        def run(self, number):
+            with self._lock:
+                if self._inside:
+                    raise RuntimeError("full")
+                self._inside = 1
+            try:
+                return number + 1
+            finally:
+                self._inside = 0
+
     class Stock:
         def __init__(self, count):
             self._count, self._lock = count, threading.Lock()
@@ -78,6 +140,14 @@ SOURCE = """
                 self._count -= bool(had)
                 return bool(had)
 
+    class Tally:
+        def __init__(self):
+            self._lock, self.total = threading.Lock(), 0
+
+        def add(self, number):
+            total = self.total + number
+            self.total = total
+
     class Tickets:
         def __init__(self):
             self._last = 0
@@ -95,12 +165,14 @@ TESTS = """
     import pytest
     from kept import *
 
-    @pytest.mark.parametrize("kind, cap", [(Quota, 2), (GuardedQuota, 1), (RangedQuota, 1)])
+    @pytest.mark.parametrize(
+        "kind, cap", [(Quota, 2), (GuardedQuota, 1), (RangedQuota, 1), (OptionalQuota, 1)]
+    )
     def test_quota(kind, cap):
         quota = kind(cap, 1)
         assert [quota.take() for _ in range(3)] == [True, True, False]
 
-    @pytest.mark.parametrize("kind", [Visits, SweptVisits, CappedVisits, RememberedVisits])
+    @pytest.mark.parametrize("kind", [Visits, *Visits.__subclasses__()])
     def test_visits(kind):
         visits = kind(600)
         visits.visit("ann")
@@ -110,6 +182,15 @@ TESTS = """
     def test_stock(kind):
         stock = kind(1)
         assert [stock.take(), stock.take()] == [True, False]
+
+    @pytest.mark.parametrize("kind", [Job, Bulkhead])
+    def test_job(kind):
+        assert kind().run(1) == 2
+
+    def test_tally():
+        tally = Tally()
+        tally.add(2)
+        assert tally.total == 2
 
     def test_tickets():
         assert (Tickets().issue(), PlainTickets().issue()) == (1, 101)
@@ -125,6 +206,7 @@ def kept(make_project):
     project = make_project(
         {
             "kept.py": SOURCE,
+            "settings.py": "MOST_USERS = 13e3",
             "test_kept.py": TESTS,
             "refute.toml": CONFIGURATION,
         }
@@ -146,7 +228,9 @@ def test_only_the_faulty_twins_are_refuted_each_by_a_test_that_fails(kept):
     assert refuted.keys() == {
         ("guard-missing-on-sibling", "Quota"),
         ("state-grows", "Visits.visit"),
+        ("state-grows", "CountedVisits.visit"),
         ("race-found", "Stock.take"),
+        ("race-found", "Tally.add"),
         ("race-found", "Tickets.issue"),
     }
     assert "cap accepts nan" in refuted["guard-missing-on-sibling", "Quota"]["message"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from . import observe, program, switching
@@ -40,6 +40,8 @@ class Races:
         """The serial orders are the original's, and the switches are made in `racing`."""
         self._interpreter, self._habits = interpreter, habits
         self._original, self._racing = original, racing
+        self.is_meant: Callable[[Race], bool] = lambda _: False
+        """Those that it accepts are passed over."""
 
     def pairings(self, given: Program, chance: random.Random) -> Iterator[Program]:
         """The program with one of its calls made together with itself, or with another."""
@@ -76,7 +78,7 @@ class Races:
             and (index < at or (not (outcome.error or outcome.warned) and step.times == 1))
             if index <= at or (observe.written(outcome.seen) and not is_statement(step.node))
         ]
-        race = self._swept(run.program.with_steps(kept), fine)
+        race = self._swept(run.program.with_steps([*kept, *self._attributes(run, at)]), fine)
         if not race:
             return None
         best = [race]
@@ -100,10 +102,10 @@ class Races:
             usual = self._seen(self._original, scheduled, FIRST)
         finally:
             self._interpreter.patience = switching.BRIEF
-        sound = usual in orders or self._racing is self._original
-        if len(seen) != 1 or not (only := seen.pop()) or only in orders or not sound:
+        if len(seen) != 1 or not (only := seen.pop()) or only in orders:
             return None
-        return Race(scheduled, orders, only)
+        sound = self._racing is self._original or (usual in orders and self._is_safe(scheduled))
+        return Race(scheduled, orders, only) if sound else None
 
     def written(self, race: Race) -> Proof:
         given, at = race.program, _place(race.program)
@@ -134,6 +136,24 @@ class Races:
         helper = switching.helper(modules, schedule.fine)
         return Proof(given, writer.module(_ABOUT, [helper, test]), after(before) + said)
 
+    def _is_safe(self, scheduled: Program) -> bool:
+        """In the original, at every switch: once a lock is let go, either thread may run next."""
+        at = _place(scheduled)
+        assert at is not None
+        usual = Races(self._interpreter, self._habits, self._original, self._original)
+        return not usual._swept(scheduled, scheduled.steps[at].node.data.fine)
+
+    def _attributes(self, run: Run, at: int) -> Iterator[Step]:
+        """Steps that read the public attributes of the object that the threads share."""
+        owner = program.receiver(run.program.steps[at].node.parts[0])
+        if owner is None:
+            return
+        seen = observe.describe(run.results.get(owner), self._interpreter.ours)
+        parts = seen.items if isinstance(seen, observe.Shape) and seen.kind == "object" else ()
+        names = [name for name, each in parts if observe.written(each)]
+        for number, name in enumerate(names, run.program.next_id()):
+            yield Step(number, program.attribute(program.result(owner), name))
+
     def _traced(self, scheduled: Program) -> tuple[Run, list[str]]:
         """The original's run, and the modules in which the first thread takes steps."""
         self._interpreter.run(self._racing, _scheduled(scheduled, Schedule(0)), FIRST)
@@ -151,8 +171,9 @@ class Races:
             seen = self._seen(self._racing, scheduled, FIRST)
             if seen is None:  # It blocks, and every other switch would cost as much.
                 return None
-            if seen and seen not in orders:
-                return Race(scheduled, orders, seen)
+            race = Race(scheduled, orders, seen)
+            if seen and seen not in orders and not self.is_meant(race):
+                return race
         return None
 
     def _serial(self, paired: Program, setting: Setting) -> tuple[Seen, ...]:

@@ -31,7 +31,8 @@ def interleave(first, second, switch_at):
             return None
         {fine}if event == "{event}" and next(steps) == switch_at:
             other.start()
-            other.join(0.2)  # If it waits for a lock, let `first` go on.
+            for _ in range(50):  # If it waits for a lock, let `first` go on in the end.
+                other.join(0.005)
         return trace
 
     other = threading.Thread(target=run, args=(1, second), daemon=True)

@@ -6,6 +6,7 @@ import itertools
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta, timezone
 from typing import Any, NamedTuple
 
 from .. import held, literals, members, program
@@ -16,11 +17,21 @@ from .material import Fault, Material, Use
 
 RULE = "state-grows"
 _FEW, _LEAST, _MOST = 200, 5000, 50_000
-_OFTEN, _MONTH = 1000, 30 * 86400
+_OFTEN, _DAY = 1000, 86400
+_MONTH = 30 * _DAY
 _FIRST_NUMBER = 10**9
-_BYTES_A_KEY = 16
+_BYTES_A_KEY, _RAREST = 16, 1e-8
 _TIDIES_LATER = re.compile(r"Thread\(|Timer\(|create_task|call_later|call_at|ensure_future")
-_MAY_BE_BOUNDED = re.compile(r"len\(|max_?(len|size)|capacity")
+_MAY_BE_BOUNDED = re.compile(r"len\(|max_?(len|size)|capacity|random")
+_KEY = re.compile(r"(?i)key-\d+|1\d{9}")
+# What a method that sweeps might take: the greatest age, or a time.
+_CUTOFFS = (
+    0,
+    10**15,
+    timedelta(0),
+    datetime(9000, 1, 1),
+    datetime(9000, 1, 1, tzinfo=timezone.utc),
+)
 _ABOUT = "This fails while memory is kept for keys that expired long ago."
 
 
@@ -53,7 +64,7 @@ def growth(material: Material) -> Iterator[Fault]:
         run = material.run(_loading(writing, 1, 0))
         if not (run and _kept(material, run, writing, 1)[0]):
             continue
-        numbers = [*material.dictionary.numbers, *_numbers_in(material, run)]
+        numbers = [*_numbers_of(material), *_numbers_in(material, run)]
         later = max([_MONTH, *(10 * int(each) for each in numbers if each < _FIRST_NUMBER)])
         if not _expires(material, writing, calls, later) or _can_sweep(material, writing, later):
             continue
@@ -62,7 +73,9 @@ def growth(material: Material) -> Iterator[Fault]:
         run = material.run(_loading(writing, count, later))
         keys, size = _kept(material, run, writing, count) if run else (0, 0)
         if run and keys > 0.9 * count:
-            capped = any(type(x) is int and 2 * x > _MOST for x in numbers if x < _FIRST_NUMBER)
+            capped = any(
+                type(x) is int and _MOST / 2 < x < _FIRST_NUMBER and x % _DAY for x in numbers
+            )
             said = (
                 f"{material.title} lets keys expire, yet keeps them. After {writing.method} with"
                 f" {count:,} keys, and the clock {later:,} seconds on after each, it holds {keys:,}"
@@ -98,8 +111,26 @@ def _kept(material: Material, run: Run, writing: Keyed, count: int) -> tuple[int
     ours = material.interpreter.ours
     walks = (held.inside(thing, "", ours, 200 * count + 1000) for thing in material.objects(run))
     parts = {id(part): part for walk in walks for _, part in walk}
-    plain = {part for part in parts.values() if type(part) in (str, int)}
-    return len(plain & set(map(writing.key, range(count)))), sum(map(sys.getsizeof, parts.values()))
+    # A key may be kept with a prefix, in another case, or as bytes.
+    plain = " ".join(repr(part) for part in parts.values() if type(part) in (str, bytes, int))
+    keys = set(_KEY.findall(plain.lower())) & {str(writing.key(n)) for n in range(count)}
+    return len(keys), sum(map(sys.getsizeof, parts.values()))
+
+
+def _numbers_of(material: Material) -> Iterator[Any]:
+    """Those in its source, and the project's constants that it names, which may all be counts."""
+    text, laboratory = material.text(), material.laboratory
+    found = [x for _, path in material.homes() for x in laboratory.dictionary(path, 0).numbers]
+    words = set(re.findall(r"\w+", text))
+    scopes = [held.namespace(each) for each in material.interpreter.names.modules.values()]
+    holders = [scope[word] for scope in scopes for word in words.intersection(scope)]
+    for scope in [*scopes, *map(held.held_by, holders)]:
+        found += [scope[word] for word in words.intersection(scope)]
+    for each in found:
+        if literals.is_number(each) and literals.is_finite(each):
+            yield int(each) if each == int(each) else each
+            if _RAREST < each < 1 and "random" in words:  # It may be the chance of a sweep.
+                yield int(5 / each)
 
 
 def _numbers_in(material: Material, run: Run) -> Iterator[Any]:
@@ -129,38 +160,29 @@ def _expires(material: Material, writing: Keyed, calls: Sequence[Keyed], later: 
             asking.append(call)
     asking += [program.attribute(on, name) for name in properties]
 
-    def answer(question: Node, times: int, seconds: int) -> object:
-        given = writing.use.up_to(
-            *[writing.call(key)] * bool(times), program.wait(seconds), question
+    def asked(question: Node, times: int, seconds: int, number: int) -> Run | None:
+        written = writing.call(program.value(writing.key(number)))
+        given = writing.use.up_to(written, program.wait(seconds), question)
+        *making, call, pause, last = given.steps
+        return material.run(given.with_steps([*making, call._replace(times=times), pause, last]))
+
+    def tells(question: Node, times: int, seconds: int) -> bool:
+        """This key from another. A count shows that keys are kept, not that anybody needs them."""
+        runs = [asked(question, times, seconds, number) for number in (0, 1)]
+        one, other = (run and run.outcomes[-1] for run in runs)
+        # Nor does a method that deletes the key, and says that it was there.
+        deletes = (
+            runs[0] and one and one.seen is True and not _kept(material, runs[0], writing, 1)[0]
         )
-        steps = list(given.steps)
-        steps[-3:-2] = [step._replace(times=times or step.times) for step in steps[-3:-2]]
-        run = material.run(given._replace(steps=tuple(steps)))
-        return run and run.outcomes[-1]
+        return one != other and not (seconds and deletes)
 
     cases = list(itertools.product(asking, (1, _OFTEN)))
-    return any(
-        answer(question, times, 0) != answer(question, 0, 0) for question, times in cases
-    ) and all(
-        answer(question, times, later) == answer(question, 0, later)
-        or _only_counts(question, answer, later)
-        for question, times in cases
-    )
-
-
-def _only_counts(question: Node, answer: Any, later: int) -> bool:
-    """A method such as `size` shows that keys are kept, and not that anybody needs them."""
-    one, none = answer(question, 1, later), answer(question, 0, later)
-    many = answer(question, _OFTEN, later)
-    return (
-        len(question.parts) == 1
-        and bool(one and none and many)
-        and (one.seen, many.seen, none.seen) == (1, 1, 0)
-    )
+    at_first = any(tells(question, times, 0) for question, times in cases)
+    return at_first and not any(tells(question, times, later) for question, times in cases)
 
 
 def _can_sweep(material: Material, writing: Keyed, later: int) -> bool:
-    """Whether some method frees what has expired, and only that."""
+    """Whether some method frees just what has expired, or what is older than it is told."""
     owner = writing.use.node.parts[0].parts[0].data
     methods, properties = members.of(material.thing)
     calls = [
@@ -170,9 +192,19 @@ def _can_sweep(material: Material, writing: Keyed, later: int) -> bool:
     for call in [*calls, *(program.attribute(program.result(owner), x) for x in properties)]:
         runs = [material.run(_loading(writing, _FEW, seconds, call)) for seconds in (later, 0)]
         old, fresh = (_kept(material, run, writing, _FEW)[0] if run else 0 for run in runs)
-        if old < _FEW / 2 < fresh:
+        if old < fresh > _FEW / 2:
             return True
-    return False
+    return any(
+        _kept(material, run, writing, _FEW)[0] < _FEW / 2
+        for call in calls
+        if len(call.parts) == 2 and call.parts[0].data != writing.method
+        for cutoff in map(program.value, _CUTOFFS)
+        if (
+            run := material.run(
+                _loading(writing, _FEW, later, call._replace(parts=(call.parts[0], cutoff)))
+            )
+        )
+    )
 
 
 def _test(material: Material, writing: Keyed, run: Run, count: int, later: int) -> str:

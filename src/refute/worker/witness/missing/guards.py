@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import math
 import re
 from collections import defaultdict
@@ -23,9 +24,15 @@ _BAD: dict[str, dict[str, Any]] = {
     "text": {"a number": 1},
 }
 _TESTS_FOR_IT = {
-    "nan": re.compile(r"isnan|is_nan|is_?finite|(\b[\w.]+) != \1\b"),
+    "nan": re.compile(r"isnan|is_nan|is_?finite|(\b[\w.]+) != \1\b|< \S*\binf\b"),
     "inf": re.compile(r"isinf|is_infinite|is_?finite|\binf\b"),
 }
+# Code that singles the value out in the parameter NAME.
+_PROVIDES_FOR_IT = {
+    "nan": r"is_?nan\(NAME\)|NAME\.is_nan|NAME != NAME",
+    "inf": r"is_?(inf|finite)\(NAME\)|NAME\.is_(in)?finite|NAME [!=]= \S*\binf\b",
+}
+_MAKERS = ("__init__", "__new__", "__post_init__")
 _MOST_ENTRIES, _OFTEN, _LATER = 6, 1000, 10**8
 _VALUE = "returns a value"
 _ABOUT = "This fails while a bad value is accepted, and switches off what the code usually does."
@@ -56,7 +63,7 @@ def guards(material: Material) -> Iterator[Fault]:
                 _fault(material, sibling, refusing, bad, errors[refusing[bad][0][:2], bad])
                 for bad, value in bad_values.items()
                 if refusing[bad] and errors[sibling[:2], bad] is None
-                if not _is_meant(material, sibling, value)
+                if not (_is_meant(material, sibling, value) or _provides(material, sibling, bad))
             ]
             yield from sorted(faults, key=lambda fault: not fault.test)[:1]
     yield from filter(None, (_none_as_a_key(material, each) for each in parameters))
@@ -120,6 +127,27 @@ def _is_meant(material: Material, parameter: Parameter, value: object) -> bool:
     if isinstance(value, float):
         return any(type(each) is float and repr(each) == repr(value) for each in values)
     return type(value) in map(type, values) or bool(taken and type(value).__name__ in taken.words)
+
+
+def _provides(material: Material, parameter: Parameter, bad: str) -> bool:
+    """Whether the function that takes the value looks for it, or a docstring offers it."""
+    if bad not in _PROVIDES_FOR_IT:
+        return False
+    name, wanted = rf"\b(self\._?)?{parameter.name}\b", (parameter.method,)
+    whole = material.definitions()
+    parts = [
+        part
+        for each in whole
+        for part in (each.body if isinstance(each, ast.ClassDef) else [each])
+        if isinstance(part, ast.FunctionDef | ast.AsyncFunctionDef)
+        if part is each or part.name in (wanted if parameter.method else _MAKERS)
+    ]
+    code = "\n".join(map(ast.unparse, parts))
+    prose = "\n".join(ast.get_docstring(each) or "" for each in [*whole, *parts])
+    return bool(re.search(_PROVIDES_FOR_IT[bad].replace("NAME", name), code)) or any(
+        re.search(name, line) and re.search(r"(?i)\binf(inity|inite)?\b", line)
+        for line in prose.splitlines() * (bad == "inf")
+    )
 
 
 def _fault(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import inspect
 from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -88,13 +89,27 @@ class Material:
     def objects(self, run: Run) -> Iterator[Any]:
         return (each for each in run.results.values() if type(each) is self.thing)
 
+    def homes(self) -> Iterator[tuple[str, str]]:
+        """Its name and path, and those of each base class of the project's."""
+        names = self.interpreter.names
+        for each in self.thing.__mro__ if isinstance(self.thing, type) else [self.thing]:
+            if file := namespace(names.modules.get(each.__module__)).get("__file__"):
+                yield each.__name__, file.removeprefix(names.tree)
+
     def text(self) -> str:
         """The source of its file, and of its base classes' files."""
-        names = self.interpreter.names
-        kinds = self.thing.__mro__ if isinstance(self.thing, type) else [self.thing]
-        files = {namespace(names.modules.get(each.__module__)).get("__file__") for each in kinds}
-        paths = sorted(file.removeprefix(names.tree) for file in files if file)
+        paths = sorted({path for _, path in self.homes()})
         return "\n".join(self.laboratory.source(path).text for path in paths)
+
+    def definitions(self) -> list[ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef]:
+        """Its own, and its base classes'."""
+        return [
+            node
+            for name, path in self.homes()
+            for node in ast.walk(self.laboratory.source(path).tree)
+            if isinstance(node, ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef)
+            if node.name == name
+        ]
 
     def fault(self, rule: str, method: str, about: str, message: str, test: str = "") -> Fault:
         """At the method if this file defines it, or else at the class."""
