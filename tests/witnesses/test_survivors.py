@@ -73,6 +73,18 @@ SHOWN = """
         def __int__(self):
             return self._count
 
+    class Numbers:
+        def __init__(self):
+            self._last, self._lock = 0, threading.Lock()
+
+        def next(self):
+            with self._lock:  # numbers
+                self._last += 1
+            return self._last
+
+    def is_late(clock, due):
+        return (clock.now() - due).total_seconds() > 37
+
     class Wallet:
         def __init__(self):
             self._full, self._lock = True, asyncio.Lock()
@@ -86,6 +98,8 @@ SHOWN = """
 """
 SHOWN_TESTS = """
     import asyncio
+    from datetime import datetime
+    from unittest import mock
     from shop import *
 
     def test_functions(capsys):
@@ -103,12 +117,17 @@ SHOWN_TESTS = """
         assert not sessions.active()
         assert Token(3600).valid()
 
+    def test_mock():
+        clock = mock.Mock()
+        clock.now.return_value = datetime(2024, 5, 1)
+        assert is_late(clock, datetime(2024, 4, 1)) and not is_late(clock, datetime(2024, 6, 1))
+
     def test_objects():
         assert Order(900).receipt().needs_signing()
         seats, counter = Seats(), Counter()
         assert [seats.book(), seats.book()] == [True, False]
         counter.bump()
-        assert int(counter) == 1
+        assert int(counter) == Numbers().next() == 1
         assert asyncio.run(Wallet().empty())
 """
 BRIEFLY = {"refute.toml": "[mutate]\nwitness_effort = 0.2"}
@@ -133,6 +152,7 @@ def finding_of(run, mutant):
         ("count > 10", 'announce(10) prints "few\\n", and "many\\n" with this change.'),
         ("< self._life", "clock.now += "),
         ("< self._until", "The clock is a stand-in for shop.monotonic."),
+        ("() > 37", "is_late(clock, "),
         ("> 250", "Order(total=250).receipt().needs_signing() returns False, and True"),
         ("# seats", "on two threads can give [True, True]"),
         ("# counter", "can give [None, None, 1]"),
@@ -152,7 +172,7 @@ def test_a_witness_passes_on_the_original_and_fails_on_the_mutant(shop, line, sa
 def test_witnesses_use_only_the_public_interface_and_ask_for_review(shop):
     _, run = shop
     tests = [finding["test"] for finding in run.findings if finding["rule"] == "mutant-survived"]
-    assert (run.status, len(tests)) == (1, 9)
+    assert (run.status, len(tests)) == (1, 10)
     for tree in map(ast.parse, tests):
         assert "what the code does today. Review" in ast.get_docstring(tree)
         names = {getattr(node, "attr", getattr(node, "name", "")) for node in ast.walk(tree)}
@@ -160,6 +180,11 @@ def test_witnesses_use_only_the_public_interface_and_ask_for_review(shop):
             *("__init__", "__call__", "__name__", "_getframe")
         }
         assert "refute" not in ast.unparse(tree)
+
+
+def test_two_threads_are_no_witness_where_the_original_races_too(shop):
+    assert "witness" not in shop[1].mutant("# numbers")
+    assert "race-found" in shop[1].rules
 
 
 def test_survivors_that_one_test_shows_are_one_finding(shop):

@@ -101,7 +101,7 @@ class Capture:
         if kind in _COLLECTIONS:
             return self._collection(thing, depth)
         if (method := self._clock(thing, parameter)) is not None:
-            self.clocks.append(thing)
+            self.clocks.append(_readers(thing).get(method, thing))
             return Node(Kind.CLOCK, method)
         if found := self._names.of(thing) or self._attribute(thing):
             return found
@@ -158,6 +158,8 @@ class Capture:
         titles += [thing.__name__] if isinstance(thing, FunctionType | MethodType) else []
         if isinstance(thing, type) or not _CLOCK_WORDS.search(" ".join(map(str, titles)).lower()):
             return None
+        if readers := _readers(thing):
+            return next(iter(readers))
         if callable(thing):
             return None if any(each.required for each in signatures.taken_by(thing)) else ""
         return next((x for x in _READINGS if callable(getattr(type(thing), x, None))), None)
@@ -220,6 +222,13 @@ class Capture:
                 named.append((setting, self.node(told, depth=depth + 1)))
         maker = "AsyncMock" if isinstance(mock, module.AsyncMock) else "MagicMock"
         return program.call(Node(Kind.NAME, ("unittest.mock", maker)), "mock", (), named)
+
+
+def _readers(clock: object) -> dict[str, Any]:
+    """What a mock or a namespace was given in place of a clock's methods."""
+    held = namespace(clock)
+    given = {**held.get("_mock_children", {}), **held}
+    return {name: given[name] for name in _READINGS if callable(given.get(name))}
 
 
 def _same(thing: object, default: object) -> bool:

@@ -213,6 +213,8 @@ class Recording:
         code, capture = frame.f_code, self._capture
         if not (literals.is_number(reading) or isinstance(reading, datetime)):
             return
+        if frame.f_globals.get("__name__") == "unittest.mock" and code.co_name != "__call__":
+            return  # Such as its count of calls.
         first = frame.f_locals.get(code.co_varnames[0]) if code.co_varnames else None
         if not any(
             getattr(clock, "__code__", None) is code if inspect.isroutine(clock) else first is clock

@@ -189,6 +189,7 @@ class Search:
 
     def _steer(self, entry: Entry, aims: list[int]) -> None:
         dials = list(steer.dials(entry.program, self._bench.habits))
+        dials += steer.pauses(entry.program) if entry.timed else ()
         for dial in self._chance.sample(dials, min(len(dials), 6)):
             for aim in aims[:3]:
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Iterator
 from datetime import date, datetime, timedelta
@@ -22,6 +23,19 @@ class Dial(NamedTuple):
     whole: bool
     turned: Callable[[Any], Program]
     """Raises ArithmeticError or ValueError for a number that will not do."""
+
+
+def pauses(given: Program) -> Iterator[Dial]:
+    """The length of a wait before each call of a method, if the program has no wait to turn."""
+
+    def waiting(at: int, seconds: float) -> Program:
+        pause = program.Step(given.next_id(), program.wait(seconds))
+        return given.with_steps([*given.steps[:at], pause, *given.steps[at:]])
+
+    if all(step.node.kind is not Kind.WAIT for step in given.steps):
+        for at, step in enumerate(given.steps):
+            if step.node.kind is Kind.CALL and program.receiver(step.node) is not None:
+                yield Dial(1, False, functools.partial(waiting, at))
 
 
 def dials(given: Program, habits: Habits) -> Iterator[Dial]:
