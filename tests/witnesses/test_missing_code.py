@@ -33,6 +33,11 @@ SOURCE = """
                 raise ValueError("rate")
             self._cap, self._rate, self._used = cap + 1, rate, 0
 
+    def is_within(amount: float, limit: float):
+        if math.isnan(limit):
+            raise ValueError("limit")
+        return amount + 1 <= limit
+
     class Visits:
         def __init__(self, life):
             self._life, self._seen = life, {}
@@ -52,7 +57,7 @@ SOURCE = """
     class CappedVisits(Visits):
         def visit(self, user):
             self._seen[user] = time.monotonic() + self._life
-            if len(self._seen) > 6000:
+            if len(self._seen) > settings.MOST_USERS:
                 self._seen.clear()
 
     class RememberedVisits(Visits):
@@ -86,12 +91,6 @@ SOURCE = """
     class PurgedVisits(Visits):
         def purge(self, before):
             self._seen = {key: until for key, until in self._seen.items() if until - before > 0}
-
-    class ConfiguredVisits(Visits):
-        def visit(self, user):
-            super().visit(user)
-            if len(self._seen) + 1 > settings.MOST_USERS:
-                self._seen.clear()
 
     class OptionalQuota(Quota):
         def __init__(self, cap: float, rate: float):
@@ -187,6 +186,9 @@ TESTS = """
     def test_job(kind):
         assert kind().run(1) == 2
 
+    def test_within():
+        assert is_within(1, 5) and not is_within(9, 5)
+
     def test_tally():
         tally = Tally()
         tally.add(2)
@@ -206,7 +208,7 @@ def kept(make_project):
     project = make_project(
         {
             "kept.py": SOURCE,
-            "settings.py": "MOST_USERS = 13e3",
+            "settings.py": "MOST_USERS = 5.1e3",
             "test_kept.py": TESTS,
             "refute.toml": CONFIGURATION,
         }
@@ -258,6 +260,7 @@ def test_that_test_passes_once_the_fault_is_mended(kept, place, faulty, sound):
 def test_a_bad_value_that_switches_nothing_off_is_a_note(kept):
     notes = found(kept[1], "note")
     assert "weight accepts nan" in notes["guard-missing-on-sibling", "Quota"]["message"]
+    assert "amount accepts nan" in notes["guard-missing-on-sibling", "is_within"]["message"]
     assert "takes None" in notes["guard-missing-on-sibling", "Visits.visit"]["message"]
 
 

@@ -15,7 +15,7 @@ from ..program import Kind, Node, Program, Step
 from ..proof import after, checked
 from ..running import Error, Outcome, Run
 from ..signatures import MANY
-from ..writing import Writer, indented, snake
+from ..writing import Writer, indented, snake, title_of
 from .material import Fault, Material, Use
 
 RULE = "guard-missing-on-sibling"
@@ -32,6 +32,9 @@ _PROVIDES_FOR_IT = {
     "nan": r"is_?nan\(NAME\)|NAME\.is_nan|NAME != NAME",
     "inf": r"is_?(inf|finite)\(NAME\)|NAME\.is_(in)?finite|NAME [!=]= \S*\binf\b",
 }
+_PERMITS = re.compile(
+    r"(?i)(is_|can_|may_)?(within|valid|allow|permit|accept|fits|ok|in_range)|can_"
+)
 _MAKERS = ("__init__", "__new__", "__post_init__")
 _MOST_ENTRIES, _OFTEN, _LATER = 6, 1000, 10**8
 _VALUE = "returns a value"
@@ -215,6 +218,9 @@ def _switched_off(
     for called, runs in shown.items():
         of_an_object = program.receiver(runs[0][0].program.steps[-1].node) is not None
         never_trips = {usual[called][0]} if of_an_object else set(usual[called])
+        # To answer "not allowed" to a bad value is a way to reject it.
+        permits = _PERMITS.match(title_of(runs[0][0].program.steps[-1].node))
+        never_trips -= {"returns False"} if permits else set()
         if len(spoilt[called]) == 1 and spoilt[called] <= never_trips:
             meant = [
                 x for x in runs if all(x[0].outcomes) and (not x[1].error or x[1].error.deliberate)
