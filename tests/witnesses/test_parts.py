@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from refute.worker.witness import literals, observe, patterns, program, steer
+from refute.worker.witness import literals, observe, patterns, program, signatures, steer
 from refute.worker.witness.habits import Habits
 from refute.worker.witness.program import Kind, Node, Program, Step
 from refute.worker.witness.shrink import shrink
@@ -152,3 +152,16 @@ def test_shrinking_keeps_only_the_steps_and_digits_that_matter():
 
     long = Program(tuple(Step(i, call(x)) for i, x in enumerate([5, 3, 823.4567, 9, 1])))
     assert [step.node for step in shrink(long, shows, Habits({})).steps] == [call(800.0)]
+
+
+def test_a_string_may_be_an_item_of_a_bare_list_but_not_the_list():
+    def total(prices: list):
+        return sum(prices)
+
+    def passing(node):
+        call = program.call(Node(Kind.NAME, ("shop", "total")), "total", [("prices", node)])
+        return Program((Step(0, call),))
+
+    habits, text = Habits({"total": signatures.taken_by(total)}), program.value("a")
+    assert habits.oddity(passing(text)) == "a str for prices"
+    assert not habits.oddity(passing(Node(Kind.COLLECTION, "list", (text,))))

@@ -105,6 +105,8 @@ class Habits:
                 what = min(odd, key=lambda sort: (" " not in sort, sort))
                 name = "an argument" if slot.parameter == MANY else slot.parameter
                 return f"{what if ' ' in what or what == 'None' else with_article(what)} for {name}"
+            elif _is_argument(given, slot) and self._is_no_collection(slot):
+                return f"{with_article(type(slot.node.data).__name__)} for {slot.parameter}"
             elif self._is_a_broken_format(slot):
                 return f"a made-up format for {slot.parameter}"
         return ""
@@ -119,6 +121,15 @@ class Habits:
             and slot.node not in self.pools.get((slot.key, slot.parameter), ())
             for slot in program.slots(given)
         )
+
+    def _is_no_collection(self, slot: Slot) -> bool:
+        """What may be an item of a bare `list` or `dict` may not stand in its place."""
+        taken = self.taken(slot.key, slot.parameter)
+        words = taken.words - {"None"} if taken and not taken.variable else set()
+        if slot.node.kind is not Kind.VALUE or type(slot.node.data) not in (int, str):
+            return False
+        tested = any(x.kind is Kind.VALUE for x in self.pools.get((slot.key, slot.parameter), ()))
+        return bool(words) and words <= _COLLECTIONS and not tested
 
     def _is_a_broken_format(self, slot: Slot) -> bool:
         """Where every known value is a format, one may differ from them only in its digits."""

@@ -118,7 +118,8 @@ def _plainer(node: Node, pool: list[Node]) -> Iterator[Node]:
     if node.kind is not Kind.VALUE:
         return
     if type(node.data) in (str, bytes):
-        yield from map(program.value, _plainer_texts(node.data, [each.data for each in pool]))
+        texts = [each.data for each in pool if each.kind is Kind.VALUE]
+        yield from map(program.value, _plainer_texts(node.data, texts))
     elif node not in pool:
         usual = [x for x in pool if x.kind is Kind.VALUE and type(x.data) is type(node.data)]
         yield from sorted(filter(_is_positive, usual), key=lambda x: len(literals.source(x.data)))[
