@@ -85,6 +85,11 @@ SHOWN = """
     def is_late(clock, due):
         return (clock.now() - due).total_seconds() > 37
 
+    async def fetch(size):
+        if not size:
+            raise asyncio.CancelledError
+        return size > 40
+
     class Wallet:
         def __init__(self):
             self._full, self._lock = True, asyncio.Lock()
@@ -97,6 +102,7 @@ SHOWN = """
                 return was
 """
 SHOWN_TESTS = """
+    import pytest
     import asyncio
     from datetime import datetime
     from unittest import mock
@@ -129,6 +135,11 @@ SHOWN_TESTS = """
         counter.bump()
         assert int(counter) == Numbers().next() == 1
         assert asyncio.run(Wallet().empty())
+
+    def test_cancelled():
+        with pytest.raises(asyncio.CancelledError):
+            asyncio.run(fetch(0))
+        assert asyncio.run(fetch(99))
 """
 BRIEFLY = {"refute.toml": "[mutate]\nwitness_effort = 0.2"}
 BOUNDARIES_AND_LOCKS = ["comparison-boundary", "lock-removed"]
@@ -154,6 +165,7 @@ def finding_of(run, mutant):
         ("< self._until", "The clock is a stand-in for shop.monotonic."),
         ("() > 37", "is_late(clock, "),
         ("> 250", "Order(total=250).receipt().needs_signing() returns False, and True"),
+        ("size > 40", "await fetch(40) returns False, and True"),
         ("# seats", "on two threads can give [True, True]"),
         ("# counter", "can give [None, None, 1]"),
         ("# wallet", "returns [True, False], and [True, True]"),
@@ -172,7 +184,7 @@ def test_a_witness_passes_on_the_original_and_fails_on_the_mutant(shop, line, sa
 def test_witnesses_use_only_the_public_interface_and_ask_for_review(shop):
     _, run = shop
     tests = [finding["test"] for finding in run.findings if finding["rule"] == "mutant-survived"]
-    assert (run.status, len(tests)) == (1, 10)
+    assert (run.status, len(tests)) == (1, 11)
     for tree in map(ast.parse, tests):
         assert "what the code does today. Review" in ast.get_docstring(tree)
         names = {getattr(node, "attr", getattr(node, "name", "")) for node in ast.walk(tree)}

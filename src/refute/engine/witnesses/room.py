@@ -109,7 +109,7 @@ class Room:
         if report.ending is Ending.UNFIT and trial.point != START:
             self._warm = False
             report = lane.run(dataclasses.replace(trial, point=START)).report
-        if report.record is not None:
+        if report.record is not None and report.ending is Ending.PASSED:
             return report.record
         if _KILLED in report.message:
             return {"trouble": "native code tried to start a process or to use the network"}

@@ -15,7 +15,7 @@ from ..channel import Message
 from ..messages import Ending
 from ..probes import bytecode
 from .seal import NATIVE, Seal
-from .terms import PASSED, PLACEHOLDER, Abandoned
+from .terms import PASSED, PLACEHOLDER
 
 if TYPE_CHECKING:
     from ..runner.server import Runner
@@ -118,7 +118,7 @@ class _Searching(_Sealed):
             if "cross" in task:
                 return {"failing": [laboratory.cross(*pair) for pair in task["cross"]]}
             return self._audit(laboratory, task["audit"]) if task else {"ready": True}
-        except (Exception, Abandoned) as error:
+        except BaseException as error:
             frame = traceback.extract_tb(error.__traceback__)[-1]
             place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
             return {"trouble": f"it failed at {place} with {type(error).__name__}: {error}"}

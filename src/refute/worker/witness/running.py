@@ -155,7 +155,10 @@ class Interpreter:
                 steps.send(None)
             return
         loop, self._loop = self._loop or quick_loop(self.around.sleep), None
-        loop.run_until_complete(steps)
+        try:
+            loop.run_until_complete(steps)
+        except (RuntimeError, sys.modules["asyncio"].CancelledError):
+            raise Abandoned from None  # The project stopped the loop, or cancelled its caller.
         self.cost += 5
         # A loop with work left in it would carry that into the next program.
         if sys.modules["asyncio"].all_tasks(loop) or loop._scheduled or loop._ready:
@@ -203,7 +206,9 @@ class Interpreter:
             seen = describe(thing, self.ours)
         except _Missing:
             return step, None
-        except (Exception, SystemExit) as raised:
+        except (Abandoned, _NeedsLoop, GeneratorExit):
+            raise
+        except BaseException as raised:  # A cancelled task's error is no Exception.
             error = self._error(raised, node.data.key if node.kind is Kind.CALL else "")
             seen = describe(raised, self.ours)
         around = self.around
