@@ -109,3 +109,17 @@ def test_with_no_help_from_the_kernel_code_that_could_slip_past_is_not_searched(
     _, run = attempt(make_project, server, REFUTE_SANDBOX="audit")
     assert "mutant-survived" not in run.rules
     assert "made-up calls could run native code" in " ".join(run.stdout.split())
+
+
+def test_a_search_for_missing_code_that_breaks_off_is_not_held(make_project):
+    source = """
+        import os
+
+        def total(price, count):
+            if price != price:
+                os._exit(1)
+            return price * count
+    """
+    tests = "from shop import total\ndef test_total(): assert total(7, 3) == 21"
+    run = make_project({"shop.py": source, "test_shop.py": tests}).mutate(witnesses=True)
+    assert (run.statuses, run.status, run.rules) == ({"Killed"}, 3, {"search-unfinished"})

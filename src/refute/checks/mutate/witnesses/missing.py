@@ -38,6 +38,7 @@ def look(
     searches.audited = [path for path, each in answers.items() if each and "faults" in each]
     for path, answer in answers.items():
         if path not in searches.audited:
+            searches.broke_off = True
             searches.trouble = f"in {path}, {answer['trouble']}" if answer else OUT_OF_TIME
     examined = {name for each in answers.values() for name in (each or {}).get("examined", ())}
     selected = {name for each in names.values() for name in each}

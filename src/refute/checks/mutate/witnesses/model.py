@@ -24,6 +24,8 @@ class Searches:
     trouble: str = ""
     """Why there was no search, or no whole one."""
     seconds: float = 0.0
+    broke_off: bool = False
+    """The search for missing code ran out of time or failed, and was not just skipped."""
 
     def to_wire(self) -> dict[str, Any]:
         return vars(self) | {
@@ -49,4 +51,5 @@ class Searches:
             next((part.folder for part in parts if part.folder), ""),
             next((part.trouble for part in parts if part.trouble), ""),
             max(part.seconds for part in parts),
+            any(part.broke_off for part in parts),
         )

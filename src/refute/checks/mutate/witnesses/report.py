@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from refute.checks.mutate.run import MutationRun
-from refute.core.finding import Finding, Standing
+from refute.checks.mutate.witnesses.model import OUT_OF_TIME
+from refute.core.finding import Finding, Standing, finding_id
 from refute.core.words import counted, duration
 from refute.engine.verdict import Fate
 from refute.engine.witnesses.sought import Sought
 from refute.worker.witness.terms import Hint
 
 _OF_MISSING_CODE = frozenset({"guard-missing-on-sibling", "state-grows", "race-found"})
+_UNFINISHED = "search-unfinished"
 _FRUITLESS, _UNSOUGHT = len(Hint) + 1, len(Hint)
 
 
@@ -45,7 +47,17 @@ def account(sought: Sought) -> str:
 
 
 def missing(run: MutationRun, standing: Standing) -> Iterator[Finding]:
-    return (each for each in run.searches.missing if each.outcome is standing)
+    searches = run.searches
+    yield from (each for each in searches.missing if each.outcome is standing)
+    if standing is Standing.UNVERIFIED and searches.broke_off and not run.untried:
+        yield Finding(
+            finding_id(_UNFINISHED),
+            _UNFINISHED,
+            standing,
+            f"The search for missing code did not finish: {searches.trouble.rstrip('.')}.",
+            next="Run it again with more time, or go without the searches: --no-witnesses",
+            acceptable=searches.trouble != OUT_OF_TIME,
+        )
 
 
 def unsought(run: MutationRun) -> frozenset[str]:

@@ -43,7 +43,7 @@ def seek(
     if not (run.trusted and (survivors or names)):
         return
     if until is not None and began > until:
-        searches.trouble = OUT_OF_TIME
+        searches.trouble, searches.broke_off = OUT_OF_TIME, bool(names)
         return
 
     def arguments(file: str) -> list[str]:
